@@ -1,0 +1,1 @@
+"""Immutable problems and plans, and the checker. NumPy only."""

@@ -1,0 +1,1 @@
+"""What all compiled code shares: decorators, the clock, random numbers, costs, neighbours."""

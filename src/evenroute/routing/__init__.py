@@ -1,0 +1,1 @@
+"""The min-max route search, bounds on plans, and `solve`."""

@@ -1,0 +1,1 @@
+"""Single tours: search, bounds and proofs."""
