@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from evenroute.core.problem import Problem as Problem
     from evenroute.core.vehicle import Vehicle as Vehicle
     from evenroute.formats.read import read as read
+    from evenroute.routing.bounds.plan import lower_bound as lower_bound
     from evenroute.routing.solve import solve as solve
 
 # Names load on first use, so that `evenroute --help` waits for neither NumPy nor Numba.
@@ -23,6 +24,7 @@ _HOMES = {
     "Progress": "core.plan",
     "Route": "core.plan",
     "Vehicle": "core.vehicle",
+    "lower_bound": "routing.bounds.plan",
     "read": "formats.read",
     "solve": "routing.solve",
 }

@@ -1,0 +1,1 @@
+"""Lower bounds on the longest route, and proofs that no plan serves every stop."""
