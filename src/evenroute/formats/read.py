@@ -79,11 +79,11 @@ def read(
     return reading.problem
 
 
-def load(path: Path, settings: Settings) -> Reading:
+def load(path: Path, settings: Settings, default_vehicles: int = DEFAULT_VEHICLES) -> Reading:
     """Like `read`, but hands back its notes and what a plan's file records."""
     contents = _contents(path)
-    notes = (*contents.notes, *_notes(contents, settings))
-    vehicles = contents.vehicles or DEFAULT_VEHICLES
+    vehicles = contents.vehicles or default_vehicles
+    notes = (*contents.notes, *_notes(contents, settings, vehicles))
     settings = replace(
         settings,
         vehicles=vehicles if settings.vehicles is None else settings.vehicles,
@@ -116,10 +116,10 @@ def _contents(path: Path) -> Contents:
     return read_matrix(table)
 
 
-def _notes(contents: Contents, settings: Settings) -> list[str]:
+def _notes(contents: Contents, settings: Settings, vehicles: int) -> list[str]:
     notes = []
     if settings.vehicles is None and contents.vehicles is None:
-        notes.append(f"No number of vehicles was given, so there are {DEFAULT_VEHICLES}.")
+        notes.append(f"No number of vehicles was given, so the fleet has {vehicles}.")
     if settings.service is not None and contents.service is not None:
         notes.append("The service time that was given replaces those in the file.")
     has_demand = contents.demand is not None and contents.demand.any()

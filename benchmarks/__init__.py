@@ -1,0 +1,1 @@
+"""evenroute beside its peers: `python -m benchmarks --help`."""
