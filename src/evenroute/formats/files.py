@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import secrets
+import unicodedata
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +14,8 @@ from charset_normalizer import from_bytes
 from evenroute.core.errors import InputError
 
 MAX_BYTES = 256 * 2**20
+#: Left to choose among all encodings, the detector misreads a short file with a few accents.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _GZIP, _WORKBOOKS = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -27,17 +30,17 @@ def quoted(text: str, most: int = 40) -> str:
 
 
 def read_text(path: Path) -> str:
-    """The text of a file, gzipped or not, in whatever encoding, with plain line ends."""
+    """The text of a file, gzipped or not, with plain line ends and composed accents."""
     data = _read_bytes(path)
     if data.startswith(_WORKBOOKS):
         raise fault_in(path, "this is a workbook or a zip archive. Save the sheet as CSV.")
-    match = from_bytes(data).best()
+    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
     if match is None:
-        raise fault_in(path, "this is not a text file. Save it as CSV in UTF-8.")
+        raise fault_in(path, "this is not text in a known encoding. Save it as CSV in UTF-8.")
     text = str(match).lstrip("\ufeff").rstrip("\x1a\0")
     if not text or text.isspace():
         raise fault_in(path, "the file is empty.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -106,12 +106,12 @@ def _costs(table: Table, row: Row, left: int, size: int, mark: str | None) -> Fl
 
 
 def _column_order(table: Table, top: list[str], labels: list[str], lines: list[int]) -> list[int]:
-    place = {label: index for index, label in enumerate(top)}
+    place = {label.casefold(): index for index, label in enumerate(top)}
     for label, line in zip(labels, lines, strict=True):
-        if label not in place:
+        if label.casefold() not in place:
             fault = f"no column has the label {quoted(label)}. Label rows and columns alike."
             raise fault_in(table.path, fault, line)
-    return [place[label] for label in labels]
+    return [place[label.casefold()] for label in labels]
 
 
 def _fill_blanks(table: Table, contents: Contents, matrix: Floats, widths: list[int]) -> None:

@@ -92,6 +92,6 @@ def _number(cell: str, name: str, mark: str | None, words: Mapping[str, float], 
         )
     if not cell:
         raise InputError(f"{name} is empty. Fill it in, or remove the row.", i)
-    unit = re.fullmatch(r"[-+\d.,]+\s*[^\d.,]+", cell)
+    unit = re.fullmatch(r"[-+\d.,]+\s*[^-\d.,]+", cell)
     remedy = "Leave the unit out." if unit else "Write a plain number, such as 12.5."
     raise InputError(f"{name} {quoted(cell)} is not a number. {remedy}", i)

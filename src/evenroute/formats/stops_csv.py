@@ -19,6 +19,7 @@ from evenroute.formats.table import Row, Table
 _YES = {"1", "1.0", "x", "y", "yes", "true", "depot", "ja", "wahr", "oui", "vrai", "si", "sim"}
 _NO = {"", "0", "0.0", "n", "no", "false", "-", "nein", "falsch", "non", "faux", "não"}
 _DEPOT_WORDS = {"depot", "dépôt", "warehouse"}
+_TOTAL_WORDS = {"total", "totals", "grand total", "sum", "summe", "gesamt"}
 _NUMERIC = ("demand", "service", "x", "y")
 
 
@@ -63,6 +64,7 @@ class _Sheet:
 
     def contents(self) -> Contents:
         self._refuse_unsupported_rules()
+        self._refuse_total_row()
         contents = Contents(self.lines, notes=self.notes)
         if "lat" in self.cells:
             contents.latlon = np.column_stack([self._degrees("lat"), self._degrees("lon")])
@@ -93,6 +95,15 @@ class _Sheet:
                     f"the column {quoted(column.heading)} asks for {rule}, which evenroute does "
                     "not support. Remove or rename the column to plan without them."
                 )
+
+    def _refuse_total_row(self) -> None:
+        """A spreadsheet's sums would pass for a far stop with a large demand."""
+        for cells in (self.grid[0], self.cells.get("id", [""])):
+            if cells[-1].casefold().rstrip(":") in _TOTAL_WORDS:
+                fault = (
+                    f"{quoted(cells[-1])} looks like a row of sums. Remove it, or rename the stop."
+                )
+                raise InputError(fault, len(cells) - 1)
 
     def _list_unused_columns(self) -> None:
         missing = {"demand", "service", "allowed", "depot"} - self.roles.keys()
