@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -119,7 +119,7 @@ def _fleet(vehicles: int | Sequence[Vehicle], model: Vehicle) -> tuple[Vehicle, 
     if (count := whole_number(count, "The number of vehicles", 1)) > MAX_VEHICLES:
         raise InputError(f"{count:,} vehicles are more than the limit of {MAX_VEHICLES:,}.")
     if not isinstance(vehicles, Sequence):
-        return tuple(Vehicle(**vars(model) | {"name": str(k + 1)}) for k in range(count))
+        return tuple(replace(model, name=str(k + 1)) for k in range(count))
     if not all(isinstance(vehicle, Vehicle) for vehicle in vehicles):
         raise InputError("vehicles must be a count, or a list of Vehicle.")
     if model != Vehicle(""):

@@ -57,6 +57,10 @@ class Costs(NamedTuple):
             return self.of_matrix(self.matrix[np.ix_(rows, rows)])
         return self._replace(points=self.points[rows])
 
+    def first(self, count: int) -> "Costs":
+        """A view of the first `count` rows, for NumPy code: kernels want whole arrays."""
+        return Costs(self.rule, self.matrix[:count, :count], self.points[:count])
+
     def between(self, origins: Ints, targets: Ints) -> Floats:
         """Costs from `origins` to `targets`, broadcast."""
         a, b = (np.array(x, np.int64, order="C") for x in np.broadcast_arrays(origins, targets))
@@ -82,15 +86,17 @@ def cost(costs: Costs, a: int, b: int) -> float:
     if costs.rule == EXACT:
         return math.sqrt(dx * dx + dy * dy)
     dz = costs.points[i, 2] - costs.points[j, 2]
-    return cost_of_line(costs.rule, dx * dx + dy * dy + dz * dz)
+    squared = dx * dx + dy * dy + dz * dz
+    if costs.rule == SPHERE and squared < 1e-4:  # Under 64 km, the arcsine's series is exact.
+        series = EARTH_RADIUS_KM * (1.0 + squared * (1.0 / 24.0 + squared * (3.0 / 640.0)))
+        return math.sqrt(squared) * series
+    return cost_of_line(costs.rule, squared)
 
 
 @routine
 def cost_of_line(rule: int, squared: float) -> float:
     """The cost between two points, from the square of the straight line between them."""
     line = math.sqrt(squared)
-    if rule == SPHERE and line < 0.01:  # Under 64 km, the arcsine's series is exact in floats.
-        return EARTH_RADIUS_KM * line * (1.0 + squared * (1.0 / 24.0 + squared * (3.0 / 640.0)))
     if rule == EUC_2D:
         return float(np.floor(line + 0.5))
     if rule == EXACT:
