@@ -1,8 +1,8 @@
 """`evenroute solve`."""
 
 import json
-import time
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import click
@@ -41,9 +41,9 @@ def solve(
     from evenroute.report.map_page import map_page
     from evenroute.report.summary import summary
 
-    started = time.perf_counter()
+    started = perf_counter()
     reading = load(file, Settings(**settings))
-    spent = time.perf_counter() - started
+    spent = perf_counter() - started
     if out:
         prepare_outputs([out / "plan.json", out / "map.html"], inputs=[file])
     tell(*(f"Note: {note}" for note in reading.notes))

@@ -14,7 +14,8 @@ from charset_normalizer import from_bytes
 from evenroute.core.errors import InputError
 
 MAX_BYTES = 256 * 2**20
-#: Left to choose among all encodings, the detector misreads a short file with a few accents.
+#: The first of these that decodes the whole file wins. The detector's statistics get a sample of
+#: one character, since in a table of numbers they mistake valid UTF-8 for something else.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _GZIP, _WORKBOOKS = b"\x1f\x8b", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -34,7 +35,7 @@ def read_text(path: Path) -> str:
     data = _read_bytes(path)
     if data.startswith(_WORKBOOKS):
         raise fault_in(path, "this is a workbook or a zip archive. Save the sheet as CSV.")
-    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    match = from_bytes(data, steps=1, chunk_size=1, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise fault_in(path, "this is not text in a known encoding. Save it as CSV in UTF-8.")
     text = str(match).lstrip("\ufeff").rstrip("\x1a\0")

@@ -33,9 +33,10 @@ def read_matrix(table: Table) -> Contents:
         raise fault_in(table.path, f"the matrix is past the limit of {MAX_MATRIX_ROWS:,} rows.")
     if size < 2 or (above and len(top) - size not in (0, left)):
         raise _neither_kind(table, head[0], size)
-    if max(len(row.cells) for row in head) - left < min(size, HEAD_ROWS) - 1:
+    cells = [cell for row in head[above:] for cell in row.cells[left:][:HEAD_ROWS]]
+    too_narrow = max(len(row.cells) for row in head) - left < min(size, HEAD_ROWS) - 1
+    if too_narrow or 4 * sum(map(_is_label, cells)) > len(cells):
         raise _neither_kind(table, head[0], size)
-    cells = chain.from_iterable(row.cells[left:] for row in head[above:])
     mark = decimal_mark(cells) or table.usual_mark
     matrix, lines, labels, widths = np.full((size, size), np.nan), [], [], []
     for index, row in enumerate(islice(_without_margins(table), above, None)):

@@ -34,12 +34,16 @@ class Table:
 
     @classmethod
     def of(cls, path: Path, text: str, is_header: Callable[[list[str]], bool]) -> "Table":
-        """Choose the delimiter that shows a header, or else the one that divides most lines."""
+        """Choose the delimiter that shows the widest header, else one that divides most lines."""
         text = _EXCEL_HINT.sub("", text) if _EXCEL_HINT.match(text) else text
         heads = {delimiter: _head(text, delimiter) for delimiter in _DELIMITERS}
-        for delimiter, head in heads.items():
-            if delimiter != " " and any(map(is_header, head)):
-                return cls(path, text, delimiter)
+        widths = {
+            delimiter: len(header)
+            for delimiter, head in heads.items()
+            if delimiter != " " and (header := next(filter(is_header, head), None))
+        }
+        if widths:
+            return cls(path, text, max(widths, key=widths.__getitem__))
         for delimiter, head in heads.items():
             if 2 * sum(len(cells) > 1 for cells in head) > len(head):
                 return cls(path, text, delimiter)
