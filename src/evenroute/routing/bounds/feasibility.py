@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -35,6 +36,18 @@ def stop_limits(problem: Problem) -> Floats:
     return np.array([math.inf if limit is None else limit for limit in limits], np.float64)
 
 
+def pinned_groups(problem: Problem) -> Iterator[tuple[Ints, Ints]]:
+    """For the commonest lists of allowed vehicles: the rows that no others may serve, and them."""
+    if problem.allowed is None:
+        return
+    pinned = np.flatnonzero(~problem.allowed.all(axis=1))
+    masks = np.packbits(problem.allowed[pinned], axis=1)
+    groups = Counter(mask.tobytes() for mask in masks)
+    for group, _ in groups.most_common(min(_MOST_GROUPS, 1 + int(_MOST_CELLS / (masks.size + 1)))):
+        mask = np.frombuffer(group, np.uint8)
+        yield pinned[~(masks & ~mask).any(axis=1)], np.flatnonzero(np.unpackbits(mask))
+
+
 def _lone_stop(problem: Problem) -> str | None:
     """A stop that could not be served even if the rest were optional."""
     trips, stops, allowed = trips_of(problem), problem.stops, problem.allowed
@@ -57,14 +70,7 @@ def _lone_stop(problem: Problem) -> str | None:
 
 def _pinned_group(problem: Problem) -> str | None:
     """Vehicles that cannot take all the stops at which only they are allowed."""
-    if problem.allowed is None:
-        return None
-    pinned = np.flatnonzero(~problem.allowed.all(axis=1))
-    masks = np.packbits(problem.allowed[pinned], axis=1)
-    groups = Counter(mask.tobytes() for mask in masks)
-    for group, _ in groups.most_common(min(_MOST_GROUPS, 1 + int(_MOST_CELLS / (masks.size + 1)))):
-        mask = np.frombuffer(group, np.uint8)
-        rows, vehicles = pinned[~(masks & ~mask).any(axis=1)], np.flatnonzero(np.unpackbits(mask))
+    for rows, vehicles in pinned_groups(problem):
         names = [problem.vehicles[k].name for k in vehicles]
         more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
         who = f"{'vehicle' if len(names) == 1 else 'vehicles'} {', '.join(names[:5])}{more}"

@@ -1,20 +1,28 @@
 """A length that the longest route of every plan reaches."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from evenroute.core.arrays import positive_number
+from evenroute.core.arrays import Ints, positive_number
 from evenroute.core.check import measure
+from evenroute.core.plan import OPTIMALITY_TOLERANCE
 from evenroute.core.problem import Problem
 from evenroute.kernels.clock import Deadline
 from evenroute.routing import exact
-from evenroute.routing.bounds.feasibility import why_impossible
+from evenroute.routing.bounds.budget import Budget
+from evenroute.routing.bounds.feasibility import pinned_groups, why_impossible
+from evenroute.routing.bounds.relaxation import relax, roads_of
+from evenroute.routing.bounds.sweep import Sweep
 from evenroute.routing.bounds.trips import trips_of
 
 #: The share taken off a bound that is a plain sum of costs, for its rounding errors.
 _SUM_ERROR = 1e-12
+#: Nominal seconds to set a sweep up, for each stop; and what one pass over a table must leave.
+_SECONDS_PER_STOP = 5e-7
+_SECONDS_PER_CELL = 5e-8
+_MOST_GROUPS = 20
 
 
 def lower_bound(problem: Problem, *, time_limit: float = 10.0) -> float:
@@ -52,7 +60,42 @@ def plan_bound(
     `upper` is the longest route of a known plan (or inf) and `routes` that plan. They steer the
     work, and the bound holds whatever they are.
     """
-    return quick_bound(problem)
+    bound, budget, stops = quick_bound(problem), Budget(deadline, effort), problem.stops
+    if not len(stops) or bound >= upper * (1 - OPTIMALITY_TOLERANCE):
+        return bound
+    if not budget.allows(len(stops) * _SECONDS_PER_STOP):
+        return bound
+    ceiling = _ceiling(problem, budget)
+    upper = min(upper, ceiling)
+    roads, sweeps = roads_of(problem, budget), []
+    for rows, vehicles in _parts(problem, budget):
+        if budget.allows(len(rows) * _SECONDS_PER_STOP):
+            budget.spend(len(rows) * _SECONDS_PER_STOP)
+            sweeps.append(Sweep(relax(problem, roads, rows, vehicles), bound, upper, budget))
+            bound = sweeps[-1].bound
+    while sweeps := [sweep for sweep in sweeps if not sweep.converged]:
+        for sweep in sweeps:
+            sweep.bound = bound
+            sweep.run()
+            bound = sweep.bound
+    return _rounded_up(problem, bound) if bound <= ceiling else math.inf
+
+
+def _ceiling(problem: Problem, budget: Budget) -> float:
+    """More than any route's length, where roads may be missing: a higher bound leaves no plan."""
+    matrix = problem.travel.matrix
+    if matrix is None or matrix.size > 1e7 or not budget.allows(matrix.size * _SECONDS_PER_CELL):
+        return math.inf
+    travel = matrix.max(axis=1, where=matrix < math.inf, initial=0.0).sum()
+    return 2 * float(travel * problem.pace.max() + problem.service.sum()) + 1
+
+
+def _parts(problem: Problem, budget: Budget) -> Iterator[tuple[Ints, Ints]]:
+    """Stops and the only vehicles that may serve them: all, then the busiest pinned groups."""
+    yield problem.stops, np.arange(len(problem.vehicles))
+    if problem.allowed is not None and budget.allows(problem.allowed.size * _SECONDS_PER_CELL):
+        groups = sorted(pinned_groups(problem), key=lambda group: len(group[1]) / len(group[0]))
+        yield from groups[:_MOST_GROUPS]
 
 
 def _rounded_up(problem: Problem, bound: float) -> float:
