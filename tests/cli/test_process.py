@@ -51,7 +51,7 @@ def test_ctrl_c_at_the_progress_bar_keeps_the_best_plan(run):
     np.savetxt("many.csv", points, delimiter=",", header="x,y", comments="")
     screen, terminal = pty.openpty()
     with subprocess.Popen(
-        [*COMMAND, "solve", "many.csv", "--time-limit", "600", "--json", "--out", "."],
+        [*COMMAND, "solve", "many.csv", "--time-limit=30", "--threads=1", "--json", "--out=."],
         stdout=subprocess.PIPE,
         stderr=terminal,
         env=os.environ | {"TERM": "xterm", "COLUMNS": "100"},
@@ -61,7 +61,7 @@ def test_ctrl_c_at_the_progress_bar_keeps_the_best_plan(run):
         try:
             os.close(terminal)
             shown = b""
-            while b"longest route" not in shown:
+            while not re.search(rb" [1-9]\d*%", shown):
                 assert select.select([screen], [], [], PATIENCE)[0], shown
                 shown += os.read(screen, 4096)
             process.send_signal(signal.SIGINT)

@@ -71,7 +71,7 @@ def progress_bar(subject: str, unit: str = "") -> Iterator[Callable[[Progress], 
     from evenroute.report.figures import Figures
 
     def update(progress: Progress) -> None:
-        status = ""
+        status = "searching"
         if math.isfinite(progress.best):
             figures = Figures.to_suit([progress.best], unit)
             status = f"{subject} {figures.length(progress.best)}"

@@ -12,7 +12,7 @@ from evenroute.core.check import path_of
 from evenroute.core.plan import Plan
 from evenroute.report.figures import Figures
 from evenroute.report.layout import colour, positions, stop_size
-from evenroute.report.summary import describe_problem, route_columns, totals, verdict
+from evenroute.report.summary import describe_problem, length_of, route_columns, verdict
 
 #: Points are whole numbers up to this, which keeps the page small and is finer than a doorway.
 _GRID = 100_000
@@ -33,6 +33,7 @@ def map_page(plan: Plan, title: str) -> str:
         "unserved": plan.unserved,
         "kmPerUnit": None if travel.latlon is None else extent / _GRID,
     }
+    total = f"All routes together: {length_of(plan, plan.routes)}."
     is_sketch = travel.latlon is None and travel.coords is None
     sketch = ["The places are sketched from the matrix, which gives no positions."] * is_sketch
     return Template(_asset("map.html")).substitute(
@@ -41,7 +42,7 @@ def map_page(plan: Plan, title: str) -> str:
         title=escape(title),
         problem=escape(describe_problem(problem)),
         longest=escape(Figures.of(plan).length(plan.longest)),
-        remarks="".join(f"<p>{escape(s)}</p>" for s in [totals(plan), *verdict(plan), *sketch]),
+        remarks="".join(f"<p>{escape(s)}</p>" for s in [total, *verdict(plan), *sketch]),
         table=_table(plan),
         view=f"{-margin} {-margin} {width + 2 * margin} {height + 2 * margin}",
         dot=f"{stop_size(len(problem.stops)):.2f}",

@@ -1,6 +1,7 @@
 """A plan in words, for the terminal and the map."""
 
 import math
+from collections.abc import Sequence
 
 from evenroute.core.plan import Plan, Route
 from evenroute.core.problem import DEFAULT_SPEED_KMH, Problem
@@ -71,12 +72,16 @@ def route_table(plan: Plan) -> list[str]:
 
 def totals(plan: Plan) -> str:
     """The longest route and the total, in a sentence."""
-    figures = Figures.of(plan)
-    longest, total = figures.length(plan.longest), figures.length(plan.total)
+    longest = length_of(plan, [max(plan.routes, key=lambda route: route.length)])
+    return f"Longest route {longest}; all routes together {length_of(plan, plan.routes)}."
+
+
+def length_of(plan: Plan, routes: Sequence[Route]) -> str:
+    """The length of some of the plan's routes together, with kilometres beside minutes."""
+    length = Figures.of(plan).length(math.fsum(route.length for route in routes))
     if plan.problem.travel.great_circles:
-        longest += f" ({max(plan.routes, key=lambda route: route.length).distance:,.1f} km)"
-        total += f" ({math.fsum(route.distance for route in plan.routes):,.1f} km)"
-    return f"Longest route {longest}; all routes together {total}."
+        return f"{length} ({math.fsum(route.distance for route in routes):,.1f} km)"
+    return length
 
 
 def verdict(plan: Plan) -> list[str]:
