@@ -145,6 +145,12 @@ def test_it_holds_wherever_the_work_ends():
     assert all(bound_of(problem, effort) <= length for effort in np.linspace(0, 0.03, 30))
 
 
+def test_far_stops_are_tried_when_all_would_take_too_long():
+    problem = Problem(np.random.default_rng(0).random((3000, 2)))
+    found = [bound_of(problem, effort) for effort in np.linspace(0.01, 0.04, 7)]
+    assert found[-1] > 2 * quick_bound(problem)
+
+
 def test_an_interrupted_bound_is_the_quick_one():
     problem, deadline = Problem(petals(3, 40)[0]), Deadline()
     deadline.interrupt()

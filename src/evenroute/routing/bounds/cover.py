@@ -1,5 +1,7 @@
 """The linear program for the farthest stops, whose legs and sets change from round to round."""
 
+import math
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -42,29 +44,38 @@ class Cover:
             self._legs = larger._legs[larger._legs["b"] < nodes]
 
     def refine(self, levels: Ints, steps: int, budget: Budget) -> float | None:
-        """One round for routes with these `levels`.
+        """One round for routes with these `levels`. The first round only prices.
 
         Returns the value of the round's own certificate, or `None` if the budget runs out.
         """
         seconds = _SECONDS_PER_ROUND + SECONDS_PER_STOP * self.size
-        prices = self._prices or self._price(levels, budget)
-        if prices is None or not budget.allows(2 * seconds):
+        if (prices := self._prices) is None:
+            return self._price(levels, budget)
+        if not budget.allows(2 * seconds):
             return None
         budget.spend(seconds)
-        weights = self._weights or Weights(self._usual_lengths(prices))
+        if (weights := self._weights) is None:
+            weights = self._weights = Weights(self._usual_lengths(prices))
+            heights = _first_heights(self._relaxation, weights.lengths[TERMINALS:], levels)
+            self._multipliers.height[TERMINALS:] = heights
+            self._price(levels, budget)
+            if (prices := self._prices) is None:
+                return None
         self._legs = legs = self._next_legs(prices, len(levels))
         found, self._weights = improve(legs, self._multipliers, weights, levels, steps, budget)
         if not budget.allows(seconds):
             return None
         self._multipliers = with_sets(found, *loose_sets(legs, self.size + TERMINALS))
-        prices = self._price(levels, budget)
-        return None if prices is None else prices.certificate.value(levels)
+        return self._price(levels, budget)
 
-    def _price(self, levels: Ints, budget: Budget) -> Prices | None:
+    def _price(self, levels: Ints, budget: Budget) -> float | None:
         self._prices = prices = self._pricer.price(self._multipliers, budget)
-        if prices and prices.certificate.value(levels) > self.certificate.value(levels):
+        if prices is None:
+            return None
+        value = prices.certificate.value(levels)
+        if value > self.certificate.value(levels):
             self.certificate = prices.certificate
-        return prices
+        return value
 
     def _usual_lengths(self, plain: Prices) -> Floats:
         """A length for each node, between that of its own short legs and the mean of all."""
@@ -99,3 +110,18 @@ class Cover:
         between = np.minimum(costs.between(one, other), costs.between(other, one))
         ends = np.where(a == 0, relaxation.out[b - TERMINALS], relaxation.back[b - TERMINALS])
         return np.where(a < TERMINALS, ends, between)
+
+
+def _first_heights(relaxation: Relaxation, lengths: Floats, levels: Ints) -> Floats:
+    """A guess, since heights would take many rounds to grow across a large map.
+
+    The ground is flat where a tour of the stops would cross each circle round the terminal as
+    often as the routes must. It gets steeper, up to nearly the cost, the more they outnumber it.
+    """
+    depth = (relaxation.out + relaxation.back)[: len(lengths)] / 2
+    stops, drops = np.arange(len(depth)), -np.diff(depth, append=0.0)
+    bands = stops // (2 * math.isqrt(len(depth)))
+    needed = np.bincount(bands, 2 * np.searchsorted(levels, stops + 1, side="right") * drops)
+    natural = 0.35 * np.bincount(bands, lengths)
+    slopes = 0.9 * np.sqrt(1 - (natural / np.maximum(needed, natural)) ** 2)
+    return np.cumsum((slopes[bands] * drops)[::-1])[::-1]

@@ -82,7 +82,7 @@ class Sweep:
 
     def _settle(self, size: int, levels: Ints | None = None) -> None:
         """Refine the cover of `size` stops. Without `levels`, they follow the rising bound."""
-        if self._over or not self._budget.allows(3 * SECONDS_PER_STOP * size):
+        if self._over or not self._budget.allows(SECONDS_PER_STOP * size):
             return
         if size not in self._covers:
             larger = min((other for other in self._covers if other > size), default=0)
