@@ -1,4 +1,5 @@
 from math import inf
+from string import ascii_uppercase
 
 import pytest
 
@@ -68,3 +69,9 @@ def test_the_label_depot_marks_the_depot(reading):
 )
 def test_a_fault_is_named_with_its_line(refusal, text, expected):
     assert expected in refusal(text)
+
+
+def test_places_called_x_and_y_are_not_coordinates(reading):
+    assert reading(",X,Y,Z\nX,0,1,2\nY,3,0,4.5\nZ,5,6,0\n").problem.travel.matrix.tolist() == COSTS
+    rows = [ascii_uppercase, *("1" * i + "0" + "1" * (25 - i) for i in range(26))]
+    assert reading("\n".join(map(",".join, rows))).problem.travel.matrix.shape == (26, 26)

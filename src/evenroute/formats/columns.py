@@ -92,6 +92,8 @@ class Column:
 
 def is_header(cells: Sequence[str]) -> bool:
     """Whether a row names the columns of a position."""
+    if sum(len(cell) == 1 and cell.isalpha() for cell in cells) > 10:
+        return False  # A matrix whose places are lettered has an X and a Y too.
     roles = {role for role, _, _ in _known(cells)}
     return roles >= {"lat", "lon"} or roles >= {"x", "y"} or "position" in roles
 

@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 
@@ -112,7 +112,10 @@ def _contents(path: Path) -> Contents:
     rows = table.rows()
     for row in islice(rows, HEAD_ROWS):
         if is_header(row.cells):
-            return read_stops(table, row, rows)
+            below = list(islice(rows, len(row.cells)))
+            if len(below) > 1 and [other.cells[0] for other in below] == row.cells[1:]:
+                break  # The rows are labelled like the columns.
+            return read_stops(table, row, chain(below, rows))
     return read_matrix(table)
 
 
