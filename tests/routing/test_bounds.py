@@ -6,7 +6,7 @@ import pytest
 
 from evenroute import InputError, Problem, Vehicle, lower_bound
 from evenroute.kernels.clock import Deadline
-from evenroute.routing.bounds import relaxation, trips
+from evenroute.routing.bounds import roads, trips
 from evenroute.routing.bounds.plan import plan_bound, quick_bound
 from evenroute.routing.exact import solve_exactly
 from tests import oracle
@@ -31,7 +31,7 @@ def petals(vehicles, per_petal):
 @pytest.mark.parametrize("shortcuts", [True, False])
 def test_no_bound_passes_brute_force(shortcuts, monkeypatch):
     if not shortcuts:
-        monkeypatch.setattr(relaxation, "_MOST_SHORTCUT_ROWS", 0)
+        monkeypatch.setattr(roads, "_MOST_SHORTCUT_ROWS", 0)
     raised = 0
     for seed in range(150 * shortcuts, 150 * shortcuts + 150):
         spec = oracle.random_problem(seed)
@@ -45,7 +45,7 @@ def test_no_bound_passes_brute_force(shortcuts, monkeypatch):
 @pytest.mark.parametrize("shortcuts", [True, False])
 def test_no_bound_passes_the_optimum_of_twelve_stops(shortcuts, monkeypatch):
     if not shortcuts:
-        monkeypatch.setattr(relaxation, "_MOST_SHORTCUT_ROWS", 0)
+        monkeypatch.setattr(roads, "_MOST_SHORTCUT_ROWS", 0)
     for seed in range(40 * shortcuts, 40 * shortcuts + 40):
         spec = oracle.random_problem(seed, stops=12)
         best = optimum(spec)
@@ -78,7 +78,7 @@ def test_the_farthest_trip_is_exact():
 @pytest.mark.parametrize("most_rows", [0, 100])
 def test_rounded_legs_can_beat_the_direct_road(most_rows, monkeypatch):
     monkeypatch.setattr(trips, "_MOST_ROUNDED_ROWS", most_rows)
-    monkeypatch.setattr(relaxation, "_MOST_SHORTCUT_ROWS", most_rows)
+    monkeypatch.setattr(roads, "_MOST_SHORTCUT_ROWS", most_rows)
     points, _ = petals(1, 29)
     assert bound_of(Problem(2 * points, metric="EUC_2D", vehicles=2)) == 0
 
@@ -114,6 +114,21 @@ def test_pinned_stops_get_a_bound_of_their_own():
     points, length = petals(1, 40)
     problem = Problem(points, vehicles=4, allowed={row: [2] for row in range(1, 41)})
     assert 0.99 * length < bound_of(problem, 0.3) <= length
+
+
+def test_each_pinned_vehicle_must_drive_out():
+    points = np.vstack([[0, 0], np.outer(np.ones(30), [10, 0]), np.outer(np.ones(30), [-1, 0])])
+    service = [0] * 31 + [1] * 30
+    problem = Problem(points, vehicles=2, service=service, allowed={1: [0], 2: [1]})
+    assert 35 < bound_of(problem, 0.3) <= 37
+
+
+def test_stops_that_are_harder_to_reach_than_to_leave():
+    points, length = petals(1, 40)
+    entry = np.random.default_rng(0).random(41)
+    matrix = np.linalg.norm(points - points[:, None], axis=2) + entry
+    found = bound_of(Problem(matrix=matrix, vehicles=1), 0.3)
+    assert 0.95 * (length + entry.sum()) < found <= length + entry.sum()
 
 
 def test_too_few_roads_are_proved_so():

@@ -9,19 +9,19 @@ from scipy.sparse import csr_array
 
 from evenroute import Problem
 from evenroute.kernels.clock import Deadline
-from evenroute.routing.bounds import relaxation
+from evenroute.routing.bounds import roads
 from evenroute.routing.bounds.budget import Budget
 from evenroute.routing.bounds.counting import Certificate, Evidence
 from evenroute.routing.bounds.pricing import TERMINALS, Multipliers, Pricer
-from evenroute.routing.bounds.relaxation import relax, roads_of
+from evenroute.routing.bounds.relaxation import relax
 from evenroute.routing.bounds.sweep import Sweep
 from evenroute.routing.exact import solve_exactly
 from tests import oracle
 
 
 def relaxed(problem):
-    roads = roads_of(problem, Budget(Deadline()))
-    return relax(problem, roads, problem.stops, np.arange(len(problem.vehicles)))
+    costs = roads.roads_of(problem, Budget(Deadline()))
+    return relax(problem, costs, problem.stops, np.arange(len(problem.vehicles)))
 
 
 def random_multipliers(rng, size, scale):
@@ -50,7 +50,7 @@ def holds(certificate, model, spec, routes):
 
 @pytest.mark.parametrize("most_rows", [0, 100])
 def test_certificates_hold_for_every_set_of_far_stops(most_rows, monkeypatch):
-    monkeypatch.setattr(relaxation, "_MOST_SHORTCUT_ROWS", most_rows)
+    monkeypatch.setattr(roads, "_MOST_SHORTCUT_ROWS", most_rows)
     for seed in range(1000 + most_rows, 1100 + most_rows):
         spec, rng = oracle.random_problem(seed, stops=8), np.random.default_rng(seed)
         problem = Problem(**spec)
@@ -81,7 +81,7 @@ def test_certificates_hold_for_every_set_of_far_stops(most_rows, monkeypatch):
 
 @pytest.mark.parametrize("kind", ["exact", "EUC_2D", "ATT", "GEO", "latlon", "matrix"])
 def test_pricing_misses_no_leg(kind, monkeypatch):
-    monkeypatch.setattr(relaxation, "_MOST_SHORTCUT_ROWS", 0)
+    monkeypatch.setattr(roads, "_MOST_SHORTCUT_ROWS", 0)
     rng = np.random.default_rng(0)
     points = (rng.normal(0, 1, (401, 2)) + rng.integers(0, 3, (401, 2)) * 15).round(1)
     matrix = np.where(rng.random((401, 401)) < 0.2, np.inf, rng.random((401, 401)))

@@ -79,8 +79,8 @@ class Cover:
 
     def _usual_lengths(self, plain: Prices) -> Floats:
         """A length for each node, between that of its own short legs and the mean of all."""
-        trip = float(plain.terminal[:, 0].sum()) or 1.0
-        own = np.minimum(plain.cheapest["cost"], trip).mean(axis=1)
+        trip = max(0.0, plain.terminal[:, 0].sum()) or 1.0
+        own = np.clip(plain.cheapest["cost"], 0.0, trip).mean(axis=1)
         usual = max(own.mean(), 0.1 * trip / self.size)
         return np.append([usual] * TERMINALS, (own + usual) / 2)
 

@@ -13,14 +13,16 @@ from evenroute.kernels.clock import Deadline
 from evenroute.routing import exact
 from evenroute.routing.bounds.budget import Budget
 from evenroute.routing.bounds.feasibility import pinned_groups, why_impossible
-from evenroute.routing.bounds.relaxation import relax, roads_of
+from evenroute.routing.bounds.relaxation import relax
+from evenroute.routing.bounds.roads import roads_of
 from evenroute.routing.bounds.sweep import Sweep
 from evenroute.routing.bounds.trips import trips_of
 
 #: The share taken off a bound that is a plain sum of costs, for its rounding errors.
 _SUM_ERROR = 1e-12
-#: Nominal seconds to set a sweep up, for each stop; and what one pass over a table must leave.
-_SECONDS_PER_STOP = 5e-7
+#: Nominal seconds to set a sweep up: for each stop, and for each of its cells in `allowed`.
+_SECONDS_PER_STOP, _SECONDS_PER_PIN = 5e-7, 2e-9
+#: An optional pass over a table is made only if this much is left for each of its cells.
 _SECONDS_PER_CELL = 5e-8
 _MOST_GROUPS = 20
 
@@ -63,14 +65,16 @@ def plan_bound(
     bound, budget, stops = quick_bound(problem), Budget(deadline, effort), problem.stops
     if not len(stops) or bound >= upper * (1 - OPTIMALITY_TOLERANCE):
         return bound
-    if not budget.allows(len(stops) * _SECONDS_PER_STOP):
+    pins = 0 if problem.allowed is None else len(problem.vehicles)
+    per_stop = _SECONDS_PER_STOP + _SECONDS_PER_PIN * pins
+    if not budget.allows(len(stops) * per_stop):
         return bound
     ceiling = _ceiling(problem, budget)
     upper = min(upper, ceiling)
     roads, sweeps = roads_of(problem, budget), []
     for rows, vehicles in _parts(problem, budget):
-        if budget.allows(len(rows) * _SECONDS_PER_STOP):
-            budget.spend(len(rows) * _SECONDS_PER_STOP)
+        if budget.allows(len(rows) * per_stop):
+            budget.spend(len(rows) * per_stop)
             sweeps.append(Sweep(relax(problem, roads, rows, vehicles), bound, upper, budget))
             bound = sweeps[-1].bound
     while sweeps := [sweep for sweep in sweeps if not sweep.converged]:

@@ -140,7 +140,7 @@ def _boxed(points: Floats) -> tuple[Ints, Records]:
 def _least_cost(costs: Costs, row: int, blocks: Records, b: int) -> float:
     """No leg from `row` into block `b` costs less."""
     if costs.rule == MATRIX:
-        return 0.0
+        return -np.inf
     squared = 0.0
     for axis in range(3):
         place = costs.points[row, axis]
