@@ -20,7 +20,7 @@ _SETTLING = 150
 #: A solve starts halfway to the largest penalty. The default of 100,000 for each unit of excess
 #: takes longer to come down than a solve lasts here.
 _PARAMS = pyvrp.SolveParams(
-    penalty=pyvrp.PenaltyParams(solutions_between_updates=50, max_penalty=20)
+    penalty=pyvrp.PenaltyParams(solutions_between_updates=50, max_penalty=10)
 )
 
 
