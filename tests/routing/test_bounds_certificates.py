@@ -79,6 +79,19 @@ def test_certificates_hold_for_every_set_of_far_stops(most_rows, monkeypatch):
             assert sum(not far.isdisjoint(route) for route in best) >= count, seed
 
 
+def test_no_route_is_longer_in_the_relaxation():
+    rng = np.random.default_rng(0)
+    matrix = 1 + rng.random(9) + rng.random((9, 9)) / 10
+    model = relaxed(Problem(matrix=matrix))
+    assert np.ptp(model.roads.tilt) > 0.1
+    for _ in range(100):
+        places = rng.permutation(8)[: rng.integers(1, 9)]
+        rows = model.rows[places]
+        legs = model.roads.costs.between(rows[:-1], rows[1:]).sum()
+        length = model.out[places[0]] + legs + model.back[places[-1]]
+        assert length == pytest.approx(matrix[[0, *rows], [*rows, 0]].sum())
+
+
 @pytest.mark.parametrize("kind", ["exact", "EUC_2D", "ATT", "GEO", "latlon", "matrix"])
 def test_pricing_misses_no_leg(kind, monkeypatch):
     monkeypatch.setattr(roads, "_MOST_SHORTCUT_ROWS", 0)

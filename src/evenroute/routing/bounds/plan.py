@@ -59,8 +59,8 @@ def plan_bound(
 ) -> float:
     """The best bound found by `deadline`, or with `effort` nominal seconds of counted work.
 
-    `upper` is the longest route of a known plan (or inf) and `routes` that plan. They steer the
-    work, and the bound holds whatever they are.
+    `upper` is the longest route of a known plan, or inf. It steers the work, and the bound holds
+    whatever it is. The plan's `routes` are not needed.
     """
     bound, budget, stops = quick_bound(problem), Budget(deadline, effort), problem.stops
     if not len(stops) or bound >= upper * (1 - OPTIMALITY_TOLERANCE):
