@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from evenroute.core.plan import Progress as Progress
     from evenroute.core.plan import Route as Route
     from evenroute.core.problem import Problem as Problem
+    from evenroute.core.tour import Tour as Tour
     from evenroute.core.vehicle import Vehicle as Vehicle
     from evenroute.formats.read import read as read
     from evenroute.routing.bounds.plan import lower_bound as lower_bound
     from evenroute.routing.solve import solve as solve
+    from evenroute.tsp.solve import solve_tsp as solve_tsp
 
 # Names load on first use, so that `evenroute --help` waits for neither NumPy nor Numba.
 _HOMES = {
@@ -23,10 +25,12 @@ _HOMES = {
     "Problem": "core.problem",
     "Progress": "core.plan",
     "Route": "core.plan",
+    "Tour": "core.tour",
     "Vehicle": "core.vehicle",
     "lower_bound": "routing.bounds.plan",
     "read": "formats.read",
     "solve": "routing.solve",
+    "solve_tsp": "tsp.solve",
 }
 __all__ = list(_HOMES)
 

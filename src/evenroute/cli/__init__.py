@@ -9,7 +9,7 @@ from evenroute.cli.terminal import ExitCode, speaking, tell
 from evenroute.core.errors import InputError
 
 #: Each is the function of that name, in the module of that name.
-COMMANDS = ("solve", "check", "example")
+COMMANDS = ("solve", "check", "tsp", "example")
 
 
 class _Commands(click.Group):

@@ -11,12 +11,16 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 _SHARED = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+#: Wrap a literal or a narrower integer in this, or the function it goes to compiles a second time.
+int64 = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: F) -> F:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenroute.core.arrays import Floats, Ints
+from evenroute.core.arrays import Bools, Floats, Ints
 from evenroute.kernels.clock import Deadline
 from evenroute.kernels.jit import helper, kernel
 from evenroute.tsp.circuit import Records
@@ -46,14 +46,27 @@ class Ascent(NamedTuple):
 
     @classmethod
     def on(cls, graph: Graph, multipliers: Floats | None = None) -> "Ascent":
-        """An ascent for the connected `graph` and others like it, from `multipliers` or zeros."""
+        """An ascent for the connected `graph` and others like it.
+
+        It starts from `multipliers`, or zeros, and takes its clusters from their spanning tree.
+        """
         size = graph.size
         clusters, tree = np.zeros(2 * size - 1, _CLUSTER), new_tree(size)
-        if minimum_one_tree(graph, np.zeros(size), tree) < np.inf:
-            links = graph.edges[tree["edge"][1:]]
-            _cluster(links[np.argsort(links["cost"])], clusters, np.arange(2 * size - 1))
         best = np.zeros(size) if multipliers is None else np.array(multipliers, np.float64)
+        if minimum_one_tree(graph, best, tree) < np.inf:
+            links, costs = graph.edges[tree["edge"][1:]], graph.edges["cost"]
+            unit = links["cost"].max() or costs.min(where=costs > 0, initial=costs.max()) or 1.0
+            _cluster(links[np.argsort(links["cost"])], unit, clusters, np.arange(2 * size - 1))
         return cls(best, best.copy(), tree, clusters, np.zeros(1, _PACE))
+
+    def widest_clusters(self, count: int) -> Bools:
+        """(count, n): the clusters of several nodes that lie furthest from the rest."""
+        size, parents = len(self.best), self.clusters["parent"]
+        chosen = size + np.argsort(-self.clusters["width"][size:-1])[:count]
+        inside = np.arange(len(parents))[:, None] == chosen
+        for cluster in range(len(parents) - 2, -1, -1):
+            inside[cluster] |= inside[parents[cluster]]
+        return np.ascontiguousarray(inside[:size].T)
 
     def run(
         self,
@@ -78,7 +91,7 @@ class Ascent(NamedTuple):
 
 
 @kernel
-def _cluster(links: Records, clusters: Records, leader: Ints) -> None:
+def _cluster(links: Records, unit: float, clusters: Records, leader: Ints) -> None:
     """Join the nodes along the spanning tree `links`, which is sorted by cost."""
     size = len(links) + 1
     for i in range(size - 1):
@@ -88,7 +101,7 @@ def _cluster(links: Records, clusters: Records, leader: Ints) -> None:
                 leader[top] = leader[leader[top]]
                 top = leader[top]
             leader[top] = clusters[top].parent = size + i
-    clusters[-1].drift = clusters[-1].sum if clusters[-1].sum > 0 else 1.0
+    clusters[-1].drift = unit
     for c in range(len(clusters) - 2, -1, -1):
         own, above = clusters[c], clusters[clusters[c].parent]
         # A node at no distance from another takes the nearest level that is not zero.

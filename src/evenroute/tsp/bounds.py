@@ -30,17 +30,20 @@ class Bounds:
         self.circuit = circuit
         self.deadline = deadline
         self.integral = integral
-        self.limit = min(limit, circuit.ceiling / 2) * (1 + OPTIMALITY_TOLERANCE / 1000)
+        self.limit = min(limit, circuit.ceiling / 2) * (1 + 1e-12)
         self.tour, self.length = tour, circuit.length(tour)
         self.lower = 0.0
         self.history: list[Moment] = []
         self._record()
 
+    def resolution(self, length: float) -> float:
+        """The least improvement that counts, on a tour of `length`."""
+        return 1.0 if self.integral and length <= EXACT_UP_TO else OPTIMALITY_TOLERANCE * length
+
     @property
     def cutoff(self) -> float:
         """A set of tours can be dropped once a safe lower bound on it is above this."""
-        exact = self.integral and self.length <= EXACT_UP_TO
-        return min(self.limit, self.length - (1 if exact else OPTIMALITY_TOLERANCE * self.length))
+        return min(self.limit, self.length - self.resolution(self.length))
 
     @property
     def closed(self) -> bool:
@@ -61,6 +64,7 @@ class Bounds:
         """Keep `tour` if it is the shortest so far."""
         if (length := self.circuit.length(tour)) < self.length:
             self.tour, self.length = tour, length
+            self.circuit = self.circuit.below(length)
             self._record()
 
     def raise_to(self, bound: float) -> None:

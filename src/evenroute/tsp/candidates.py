@@ -53,6 +53,25 @@ def listed(candidates: Records) -> Ints:
     return np.where(np.isfinite(candidates["cost"]), candidates["node"], NONE)
 
 
+def edges_of(candidates: Records) -> tuple[Ints, Ints]:
+    """The ends of the edges in a table, cheapest first."""
+    nodes, places = np.nonzero(np.isfinite(candidates["cost"]))
+    chosen = candidates[nodes, places]
+    order = np.argsort(chosen["cost"])
+    return nodes[order], chosen["node"][order]
+
+
+def first_at_each_node(size: int, a: Ints, b: Ints, count: int) -> Ints:
+    """(n, count): each node's first neighbours by the edges (a, b), padded with NONE."""
+    ends, others = np.column_stack((a, b)).ravel(), np.column_stack((b, a)).ravel()
+    order = np.argsort(ends, kind="stable")
+    ends, others = ends[order], others[order]
+    places = np.arange(len(ends)) - np.searchsorted(ends, ends)
+    found = np.full((size, count), NONE)
+    found[ends[places < count], places[places < count]] = others[places < count]
+    return found
+
+
 def nearest_candidates(circuit: Circuit, count: int, deadline: Deadline) -> Records:
     """Each node's `count` cheapest edges. Nodes that the deadline cuts off have none."""
     if circuit.costs.rule == MATRIX or circuit.directed or circuit.size < _KD_TREE_FROM:

@@ -8,7 +8,7 @@ include moving a stretch without turning it round, which is all that asymmetric 
 import numpy as np
 
 from evenroute.core.arrays import Ints
-from evenroute.kernels.jit import helper, kernel, routine
+from evenroute.kernels.jit import helper, int64, kernel, routine
 from evenroute.kernels.rng import Rng, below
 from evenroute.tsp.circuit import NONE, Circuit, Records, leg
 from evenroute.tsp.ring import JOURNAL_SIZE, Ring, ahead, beside, flip, take_back
@@ -31,7 +31,7 @@ STATE = np.dtype(
 
 _DEPTH = 6
 _WALK = 25
-#: Gains below this share of the tour's length are rounding noise.
+#: Gains below this share of the circuit's ceiling, which no sum much exceeds, are rounding noise.
 _NOISE = 1e-13
 
 
@@ -52,7 +52,7 @@ def _best_step(
 
     This is the first step that shortens the tour, else the one with most gain before closing.
     """
-    way = 1 if beside(ring, t1, np.int64(1)) == t2 else -1
+    way = 1 if beside(ring, t1, int64(1)) == t2 else -1
     best = (NONE, NONE, NONE, NONE, 0.0, 0.0)
     for i in range(near.shape[1]):
         t3, gain1 = near[t2, i].node, gain - near[t2, i].cost
@@ -94,7 +94,7 @@ def _best_step(
 
 @routine
 def _make_step(ring: Ring, t1: int, t2: int, t3: int, t4: int, t5: int, t6: int) -> None:
-    way = 1 if beside(ring, t1, np.int64(1)) == t2 else -1
+    way = 1 if beside(ring, t1, int64(1)) == t2 else -1
     if beside(ring, t4, way) == t3:
         flip(ring, t1, t2, t4)
         flip(ring, t1, t4, t6)
@@ -114,7 +114,7 @@ def _chain(
     """Try a chain that starts by removing (t1, t2), and keep it if it shortens the tour."""
     now, mark = state[0], ring.journal[0]
     now.chain += 1
-    gain, noise = leg(circuit, t1, t2), _NOISE * now.length
+    gain, noise = leg(circuit, t1, t2), _NOISE * circuit.ceiling
     for depth in range(_DEPTH):
         step = _best_step(circuit, near, ring, marks, now.chain, t1, t2, gain, noise)
         t3, t4, t5, t6, gain, closed = step
@@ -139,13 +139,13 @@ def _kick(
     circuit: Circuit, near: Records, ring: Ring, marks: Records, state: Records, rng: Rng
 ) -> None:
     """Cut the tour at four places near each other, and turn A B C D into A D C B."""
-    size, cuts, forward = len(ring.order), state[0].trail, np.int64(1)
+    size, cuts, forward = len(ring.order), state[0].trail, int64(1)
     node = below(rng, size)
     for count in range(4):
-        for _ in range(1 + below(rng, np.int64(_WALK))):
+        for _ in range(1 + below(rng, int64(_WALK))):
             step = near[node, below(rng, near.shape[1])]
             node = step.node if step.cost < np.inf else node
-            node = beside(ring, node, 2 * below(rng, np.int64(2)) - 1)
+            node = beside(ring, node, 2 * below(rng, int64(2)) - 1)
         if circuit.nodes[node].mate == beside(ring, node, forward):
             node = beside(ring, node, forward)
         at = count
@@ -192,10 +192,10 @@ def iterate(
                 ring.journal[0], kept = 0, now.length  # Too much to undo: go on from here.
             continue
         if now.length > kept and now.length > now.best + now.slack:
-            take_back(ring, np.int64(0))
+            take_back(ring, int64(0))
             now.length = kept
         ring.journal[0], kept = 0, now.length
-        if now.length < now.best * (1 - _NOISE):
+        if now.length < now.best - _NOISE * circuit.ceiling:
             now.best = now.length
             for i in range(len(best)):
                 best[i] = ring.order[i]

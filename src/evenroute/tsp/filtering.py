@@ -7,7 +7,7 @@ An edge outside the minimum 1-tree is removed if taking it in would lift the bou
 import numpy as np
 
 from evenroute.core.arrays import Floats, Ints
-from evenroute.kernels.jit import helper, kernel
+from evenroute.kernels.jit import helper, int64, kernel
 from evenroute.tsp.circuit import Records
 from evenroute.tsp.graph import FORCED, FREE, REMOVED
 
@@ -47,7 +47,7 @@ def filter_edges(
             continue
         if e != tree[edge.a].edge and e != tree[edge.b].edge:
             weight = edge.cost + multipliers[edge.a] + multipliers[edge.b]
-            if weight - _cover(tree, np.int64(edge.a), np.int64(edge.b), weight, replacement) > gap:
+            if weight - _cover(tree, int64(edge.a), int64(edge.b), weight, replacement) > gap:
                 edge.state, edge.depth = REMOVED, depth
     for slot in range(len(tree)):
         edge = edges[tree[slot].edge]

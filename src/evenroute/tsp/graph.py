@@ -61,18 +61,6 @@ class Graph(NamedTuple):
         return self.of_edges(self.size, kept["a"], kept["b"], kept["cost"], kept["state"])
 
 
-def tour_of(size: int, a: Ints, b: Ints) -> Ints | None:
-    """The tour that the edges (a, b) form, or `None` if they form none."""
-    ends = np.concatenate((a, b))
-    if not (np.bincount(ends, minlength=size) == 2).all():
-        return None
-    sides = np.concatenate((b, a))[np.argsort(ends)].reshape(size, 2).tolist()
-    tour = [0, sides[0][0]]
-    while (node := sum(sides[tour[-1]]) - tour[-2]) != 0:
-        tour.append(node)
-    return np.array(tour) if len(tour) == size else None
-
-
 @kernel
 def link(graph: Graph) -> None:
     """List the arcs of each node, leaving out the removed edges."""

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from evenroute.core.arrays import Floats, Ints
-from evenroute.kernels.jit import helper, kernel
+from evenroute.kernels.jit import helper, int64, kernel
 from evenroute.tsp.ascent import Ascent, begin, climb
 from evenroute.tsp.bounds import Bounds
 from evenroute.tsp.circuit import Records
 from evenroute.tsp.filtering import filter_edges, propagate
-from evenroute.tsp.graph import FORCED, FREE, REMOVED, Graph, link, tour_of
+from evenroute.tsp.graph import FORCED, FREE, REMOVED, Graph, link
+from evenroute.tsp.links import tour_of
 from evenroute.tsp.one_tree import minimum_one_tree
 
 #: What a visit returns in place of an edge to branch on.
@@ -20,9 +21,10 @@ _STATE = np.dtype([("depth", np.int64), ("nodes", np.int64), ("cutoff", np.float
 #: Multipliers are saved for this many depths. Deeper ones overwrite them, which costs only time.
 _SAVED_DEPTHS = 128
 _EDGE_VISITS_PER_SLICE = 100_000
-#: Search nodes spent on the whole gap before it is taken in `_STAGES` parts.
+#: Search nodes spent on the whole gap before it is taken in stages.
 _FIRST_TRY = 2000
-_STAGES = 6
+#: A stage is at most these shares of the gap and of the bound, and doubles if it is this easy.
+_OF_GAP, _OF_BOUND, _EASY = 1 / 6, 0.003, 50
 #: The ascent at a search node, which starts from the multipliers of its parent.
 _STEPS, _FIRST_STEP, _DECAY = 20, 0.07, 0.88
 
@@ -66,9 +68,12 @@ class HeldKarp:
             bounds.offer(tour)
         if state["depth"] == 0:
             bounds.raise_to(math.nextafter(state["cutoff"], math.inf))
+            self._stage *= 2 if self.nodes - self._nodes_at_start < _EASY else 1
             self._start()
         elif self.nodes >= _FIRST_TRY and self._stage == math.inf:
-            self._stage = (bounds.cutoff - bounds.lower) / _STAGES
+            self._stage = min(
+                _OF_GAP * (bounds.cutoff - bounds.lower), _OF_BOUND * bounds.lower or math.inf
+            )
             self._start()
 
     def _start(self) -> None:
@@ -85,8 +90,8 @@ class HeldKarp:
         )
         dive.state["depth"] = 1
         dive.state["cutoff"] = min(self.bounds.cutoff, self.bounds.lower + self._stage)
-        self.ascent.best[:] = self._multipliers
-        self._graph = graph
+        self.ascent.best[:] = np.clip(self._multipliers, -self.bounds.length, self.bounds.length)
+        self._graph, self._nodes_at_start = graph, self.nodes
 
 
 @helper
@@ -107,6 +112,14 @@ def _most_doubtful(edges: Records, ascent: Ascent) -> int:
 
 
 @helper
+def _length(edges: Records, tree: Records) -> float:
+    total = 0.0
+    for slot in range(len(tree)):
+        total += edges[tree[slot].edge].cost
+    return total
+
+
+@helper
 def _visit(graph: Graph, ascent: Ascent, dive: _Dive) -> int:
     """Bound and filter the current search node, and choose the edge to branch on."""
     now, edges, chosen = dive.state[0], graph.edges, _DEAD_END
@@ -115,11 +128,17 @@ def _visit(graph: Graph, ascent: Ascent, dive: _Dive) -> int:
         for e in range(len(edges)):
             edges[e].uses = 0
         begin(ascent, _FIRST_STEP, _DECAY)
-        if climb(graph, ascent, np.int64(_STEPS), now.cutoff):
-            return _DEAD_END if ascent.pace[0].bound > now.cutoff else _TOUR
+        is_tour = climb(graph, ascent, int64(_STEPS), now.cutoff)
+        if ascent.pace[0].bound > now.cutoff:
+            break
+        # A tour closes no node by itself: rounding may have hidden a shorter one. The bound must.
+        if is_tour and _length(edges, ascent.tree) <= now.cutoff:
+            return _TOUR
         gap = now.cutoff - minimum_one_tree(graph, ascent.best, ascent.tree)
         filter_edges(edges, ascent.tree, ascent.best, dive.replacement, gap, now.depth)
         chosen = _most_doubtful(edges, ascent)
+        if is_tour:  # If all its edges are forced, it is the only tour, and too long.
+            break
     return chosen
 
 
@@ -145,10 +164,10 @@ def _search(graph: Graph, ascent: Ascent, dive: _Dive, nodes: int) -> bool:
     while now.depth and now.nodes < nodes:
         now.nodes += 1
         chosen = _visit(graph, ascent, dive)
-        if chosen < 0:
+        if chosen == _TOUR:
+            return True
+        if chosen == _DEAD_END:
             _backtrack(graph.edges, ascent, dive)
-            if chosen == _TOUR:
-                return True
         else:
             dive.branches[now.depth] = chosen
             for node in range(len(ascent.best)):

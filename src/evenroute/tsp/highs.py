@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from evenroute.core.arrays import Floats, Ints
+from evenroute.core.arrays import Bools, Floats, Ints
 from evenroute.kernels.clock import Deadline
 
 _OPTIONS = {
@@ -29,6 +29,7 @@ class Highs:
         import highspy
 
         self._status = highspy.HighsModelStatus
+        self._basic = highspy.HighsBasisStatus.kBasic
         self._model = highspy.Highs()
         for name, value in (_OPTIONS | options).items():
             self._model.setOptionValue(name, value)
@@ -52,6 +53,15 @@ class Highs:
     def set_bounds(self, columns: Ints, lower: Floats, upper: Floats) -> None:
         """Change the bounds of `columns`."""
         self._model.changeColsBounds(len(columns), columns.astype(np.int32), lower, upper)
+
+    def set_row_bounds(self, rows: Ints, lower: Floats, upper: Floats) -> None:
+        """Change the bounds of `rows`."""
+        self._model.changeRowsBounds(len(rows), rows.astype(np.int32), lower, upper)
+
+    @property
+    def columns(self) -> int:
+        """The number of columns."""
+        return int(self._model.getNumCol())
 
     def solve(self, deadline: Deadline, *, cutoff: float = np.inf, pivots: int = 1 << 30) -> bool:
         """Run the dual simplex method until it passes `cutoff`. True if it reached the optimum."""
@@ -80,6 +90,13 @@ class Highs:
     def ray(self) -> Floats:
         """After an infeasible solve: a direction of the duals in which the bound grows for ever."""
         return np.array(self._model.getDualRay()[2])
+
+    def basic(self) -> tuple[Bools, Bools]:
+        """Which columns, and which rows' slacks, are in the basis."""
+        basis = self.basis
+        columns, rows = basis.col_status, basis.row_status
+        marks = np.array([status == self._basic for status in columns + rows], np.bool_)
+        return marks[: len(columns)], marks[len(columns) :]
 
     @property
     def basis(self) -> Any:

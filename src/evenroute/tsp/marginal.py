@@ -19,7 +19,11 @@ from evenroute.kernels.jit import helper, kernel
 from evenroute.tsp.candidates import no_candidates, offer, slices
 from evenroute.tsp.circuit import Circuit, Records, leg
 
-_SPOT = np.dtype([("heaviest", np.float64), ("seen_from", np.int64), ("least", np.float64)])
+#: The nodes in the order of the tree. Only marginal costs up to `notable` need a closer look.
+_SPOT = np.dtype(
+    [("node", np.int64)]
+    + [(name, np.float64) for name in ("weight", "multiplier", "least", "notable")]
+)
 #: The share of an edge's own cost that breaks ties between marginal costs.
 _TIE_BREAK = 1e-6
 
@@ -47,51 +51,47 @@ def marginal_costs(
 ) -> Marginals | None:
     """Pass over all pairs, keeping `count` edges a node. `None` if the deadline cuts it short."""
     spots, best = np.zeros(circuit.size, _SPOT), no_candidates(circuit.size, count)
+    order = spots["node"] = tree["order"]
+    spots["weight"], spots["multiplier"] = tree["weight"][order], multipliers[order]
+    spots["notable"] = np.inf
     pairs, found, last = np.empty((room, 2), np.int64), 0, 0
     for first, last in slices(circuit.size, deadline):
-        found = _scan(circuit, tree, multipliers, spots, best, pairs, found, within, first, last)
+        found = _scan(circuit, tree, spots, best, pairs, found, within, first, last)
     if last < circuit.size:
         return None
     return Marginals(-float(spots["least"].sum()), best, pairs[:found])
 
 
 @helper
-def _find_heaviest(tree: Records, spots: Records, start: int) -> None:
-    """For each node, the heaviest tree edge that an edge from `start` could replace."""
-    if start == 0:
-        for node in range(len(tree)):
-            spots[node].heaviest = tree[0].weight
-        spots[tree[1].parent].heaviest = tree[1].weight
-        return
-    spots[0].heaviest = tree[1].weight if start == tree[1].parent else tree[0].weight
-    node, heaviest = start, -np.inf
-    spots[node].heaviest, spots[node].seen_from = heaviest, start
-    while node != 1:
-        heaviest = tree[node].weight if tree[node].weight > heaviest else heaviest
-        node = tree[node].parent
-        spots[node].heaviest, spots[node].seen_from = heaviest, start
-    for rank in range(2, len(tree)):
-        below = np.uint64(tree[rank].order)
-        if spots[below].seen_from != start:
-            own, above = tree[below].weight, spots[np.uint64(tree[below].parent)].heaviest
-            spots[below].heaviest = own if own > above else above
+def _note(
+    spots: Records, rank: int, other: int, marginal: float, key: float, best: Records
+) -> None:
+    spot = spots[rank]
+    offer(best, spot.node, other, key)
+    spot.least = marginal if marginal < spot.least else spot.least
+    spot.notable = best[spot.node, -1].cost
 
 
 @kernel
 def _scan(
-    circuit: Circuit, tree: Records, multipliers: Floats, spots: Records, best: Records,
-    pairs: Ints, found: int, within: float, first: int, last: int,
+    circuit: Circuit, tree: Records, spots: Records, best: Records, pairs: Ints, found: int,
+    within: float, first: int, last: int,
 ) -> int:  # fmt: skip
-    for node in range(first, last):
-        _find_heaviest(tree, spots, node)
-        spots[node].heaviest, least = -np.inf, 0.0
-        for other in range(len(tree)):
-            cost = leg(circuit, node, other)
-            marginal = cost + multipliers[node] + multipliers[other] - spots[other].heaviest
-            least = marginal if marginal < least else least
-            offer(best, node, other, marginal + _TIE_BREAK * cost)
-            if marginal <= within and other > node and found < len(pairs):
-                pairs[found, 0], pairs[found, 1] = node, other
+    """Pair each node with all after it. Last nodes go first, so each meets its near ones early."""
+    for rank in range(len(spots) - 1 - first, len(spots) - 1 - last, -1):
+        own, heaviest = spots[rank], -np.inf
+        for later in range(rank + 1, len(spots)):
+            other = spots[np.uint64(later)]
+            # In Prim's order, the heaviest edge between two nodes is the heaviest taken in between.
+            heaviest = other.weight if other.weight > heaviest else heaviest
+            if rank == 0:
+                heaviest = tree[1].weight if other.node == tree[1].parent else tree[0].weight
+            cost = leg(circuit, own.node, other.node)
+            marginal = cost + own.multiplier + other.multiplier - heaviest
+            if marginal <= within and found < len(pairs):
+                pairs[found, 0], pairs[found, 1] = own.node, other.node
                 found += 1
-        spots[node].least = least
+            if (marginal < own.notable) | (marginal < other.notable) | (marginal < 0):
+                _note(spots, rank, other.node, marginal, marginal + _TIE_BREAK * cost, best)
+                _note(spots, later, own.node, marginal, marginal + _TIE_BREAK * cost, best)
     return found

@@ -27,7 +27,7 @@ def light_cuts(graph: Graph, least: float) -> Bools:
 
 
 def partly_shrunk(graph: Graph, share: float, rng: Rng) -> tuple[Graph, Ints]:
-    """A subtour-free LP solution with random sets of cut 2 made single nodes; and who went where."""
+    """An LP solution with random sets of cut 2 made single nodes; and which node went where."""
     groups = np.empty(graph.size, np.int64)
     _shrink(graph, groups, np.empty(graph.size, _GROUP), 2.0, share, rng)
     return _contracted(graph, groups)
@@ -54,7 +54,8 @@ def _contracted(graph: Graph, leaders: Ints) -> tuple[Graph, Ints]:
     keys = keys[order]
     starts = np.flatnonzero(keys != np.concatenate(([-1], keys[:-1])))
     sums = np.add.reduceat(graph.edges["cost"][order], starts)
-    return Graph.of_edges(size, *np.divmod(keys[starts], size), sums, FREE), groups
+    a, b = np.divmod(keys[starts], size)
+    return Graph.of_edges(size, a, b, sums, FREE), groups
 
 
 @helper

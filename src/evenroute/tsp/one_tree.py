@@ -10,7 +10,7 @@ and the minimum is found under the weights cost(a, b) + p[a] + p[b] (Held and Ka
 import numpy as np
 
 from evenroute.core.arrays import Floats
-from evenroute.kernels.jit import helper, kernel
+from evenroute.kernels.jit import helper, int64, kernel
 from evenroute.tsp.circuit import NONE, Records
 from evenroute.tsp.graph import Graph
 
@@ -59,7 +59,7 @@ def _sift_up(tree: Records, node: int, slot: int) -> None:
 @helper
 def _pop(tree: Records, count: int) -> int:
     """Take the lightest node off the heap, which leaves `count` on it."""
-    top, slot = np.int64(tree[0].heap), 0
+    top, slot = int64(tree[0].heap), 0
     while 2 * slot + 1 < count:
         child = 2 * slot + 1
         left, right = tree[np.uint64(child)].heap, tree[np.uint64(child + 1)].heap
@@ -68,9 +68,9 @@ def _pop(tree: Records, count: int) -> int:
         tree[np.uint64(slot)].heap, tree[np.uint64(node)].slot = node, slot
         slot = child
     if slot != count:
-        _sift_up(tree, np.int64(tree[count].heap), slot)  # type: ignore[arg-type]
+        _sift_up(tree, int64(tree[count].heap), slot)
     tree[top].slot = _DONE
-    return int(top)
+    return top
 
 
 @helper
@@ -91,7 +91,7 @@ def _span(graph: Graph, multipliers: Floats, tree: Records) -> bool:
             if (weight < other.weight) & (other.slot != _DONE):
                 other.weight, other.edge, other.parent = weight, arc.edge, node
                 unseen = other.slot == _UNSEEN
-                _sift_up(tree, np.int64(arc.to), count if unseen else other.slot)  # type: ignore[arg-type]
+                _sift_up(tree, int64(arc.to), count if unseen else other.slot)
                 count += unseen
     return True
 

@@ -6,12 +6,14 @@ from evenroute.core.arrays import Floats
 from evenroute.tsp.ascent import Ascent
 from evenroute.tsp.bounds import Bounds
 from evenroute.tsp.candidates import listed
-from evenroute.tsp.circuit import Records, successors
-from evenroute.tsp.graph import Graph, tour_of
+from evenroute.tsp.circuit import NONE, Records, successors
+from evenroute.tsp.graph import Graph
+from evenroute.tsp.links import tour_of
 from evenroute.tsp.marginal import marginal_costs
+from evenroute.tsp.one_tree import minimum_one_tree
 
 #: No prover is started on more edges than this, which keeps memory under 1 GB.
-MAX_EDGES = 2_000_000
+MAX_EDGES = 1_000_000
 _NEW_EDGES = 5
 #: The graph is complete enough once the edges outside it cost the bound less than this share.
 _SETTLED = 1e-4
@@ -28,11 +30,22 @@ class Relaxation:
         #: Each node's edges of least marginal cost, which optimal tours seldom leave.
         self.promising = candidates
         self._bound = self._shortfall = 0.0
-        self._step = _COLD if multipliers is None else _WARM
+        self._step = _COLD
+        # An open end is next to every node. A high multiplier keeps it from being their hub.
+        plain = bounds.length * (bounds.circuit.nodes["row"] == NONE)
         # The clusters that guide the ascent come from the true spanning tree, so find it first.
-        self.ascent = Ascent.on(self.graph)
+        self.ascent = Ascent.on(self.graph, plain)
         self._price(0)
-        self.ascent = Ascent.on(self.graph, multipliers)
+        self.ascent = Ascent.on(self.graph, plain)
+        if multipliers is not None:
+            self._start_from(multipliers)
+
+    def _start_from(self, multipliers: Floats) -> None:
+        """Take `multipliers`, unless they are worse than none."""
+        graph, ascent = self.graph, self.ascent
+        plain = minimum_one_tree(graph, ascent.best, ascent.tree)
+        if minimum_one_tree(graph, multipliers, ascent.tree) > plain:
+            ascent.best[:], self._step = multipliers, _WARM
 
     def tighten(self, steps: int, rounds: int) -> None:
         """Alternate `steps` steps of ascent with a pass over all pairs, up to `rounds` times."""
@@ -44,7 +57,8 @@ class Relaxation:
                 self._price(0)  # The new edges alone win back most of the shortfall.
             elif round_ or self._step == _WARM:
                 return
-            self._step = _WARM if self._bound - self._shortfall >= self.bounds.lower - 1 else _COLD
+            near = self._bound - self._shortfall >= 0.98 * self.bounds.lower
+            self._step = _WARM if near else _COLD
 
     def survivors(self) -> Graph | None:
         """All edges that a tour up to the cutoff can use. `None` if too many, or out of time."""

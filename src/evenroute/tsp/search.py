@@ -50,3 +50,8 @@ class TourSearch:
         for tour, length in ((self._best, state["best"]), (self._ring.order, state["length"])):
             if length < self.length:
                 self.tour, self.length = tour.copy(), float(length)
+        if 0 < self.length < self.circuit.ceiling / 1000:
+            # Some huge cost has left the tour, and the gains that it drowned can now be seen.
+            self.circuit = self.circuit.below(self.length)
+            self.restart(self.tour)
+            self.run(kicks, deadline, slack)

@@ -52,6 +52,6 @@ def _join_equal_rows(matrix: Floats, stops: Ints, leader: Ints) -> None:
             continue
         out, back = matrix[stop], matrix[:, stop]
         near = stops[(out[stops] == 0) & (stops > stop)]
-        near = near[(matrix[near] == out).all(axis=1) & (matrix[:, near].T == back).all(axis=1)]
+        near = near[(matrix[near] == out).all(axis=1) & (back == matrix[:, near].T).all(axis=1)]
         if len(near) and (matrix <= back[:, None] + out).all():
             leader[near] = stop
