@@ -4,13 +4,14 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy.optimize import linprog
+from scipy.optimize import linear_sum_assignment, linprog
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from evenroute import solve_tsp
 from evenroute.kernels.clock import Deadline
 from evenroute.kernels.costs import Costs
 from evenroute.tsp.ascent import Ascent
+from evenroute.tsp.assignment import assignment
 from evenroute.tsp.blossoms import blossoms
 from evenroute.tsp.bounds import Bounds
 from evenroute.tsp.candidates import nearest_candidates
@@ -144,3 +145,16 @@ def test_breeding_comes_close_to_the_proved_optimum(skew):
     path = circuit.path(bounds.tour)
     assert sorted(path[1:]) == list(range(80))
     assert matrix[path[:-1], path[1:]].sum() < 1.002 * solve_tsp(matrix=matrix).length
+
+
+def test_assignment_duals_give_at_least_the_assignment_bound():
+    rng = np.random.default_rng(0)
+    matrix = 1.0 * rng.integers(20, size=(40, 40)) + rng.integers(100, size=40)
+    circuit = circuit_of(matrix)
+    tour, multipliers = assignment(circuit, Deadline())
+    np.fill_diagonal(matrix, np.inf)
+    least = matrix[linear_sum_assignment(matrix)].sum()
+    exits, entrances = np.indices((40, 40)).reshape(2, -1)
+    graph = Graph.of_pairs(circuit, 2 * exits, 2 * entrances + 1)
+    assert least - 1e-6 < minimum_one_tree(graph, multipliers, new_tree(80)) <= circuit.length(tour)
+    assert circuit.length(tour) < 1.02 * least

@@ -55,6 +55,7 @@ def test_a_seed_repeats_a_finished_solve():
 def test_a_problem_too_large_for_the_dense_lp_is_proved():
     tour = solve_tsp(matrix=np.random.default_rng(0).integers(1000, size=(220, 220)))
     assert tour.status == "optimal"
+    assert tour.search_nodes
 
 
 @pytest.mark.parametrize("size", [3000, 30_000])

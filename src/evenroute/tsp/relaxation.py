@@ -10,7 +10,6 @@ from evenroute.tsp.circuit import NONE, Records, successors
 from evenroute.tsp.graph import Graph
 from evenroute.tsp.links import tour_of
 from evenroute.tsp.marginal import marginal_costs
-from evenroute.tsp.one_tree import minimum_one_tree
 
 #: No prover is started on more edges than this, which keeps memory under 1 GB.
 MAX_EDGES = 1_000_000
@@ -31,6 +30,8 @@ class Relaxation:
         self.promising = candidates
         self._bound = self._shortfall = 0.0
         self._step = _COLD
+        #: The highest true bound so far, and its multipliers.
+        self._record = -np.inf, np.zeros(self.graph.size)
         # An open end is next to every node. A high multiplier keeps it from being their hub.
         plain = bounds.length * (bounds.circuit.nodes["row"] == NONE)
         # The clusters that guide the ascent come from the true spanning tree, so find it first.
@@ -38,14 +39,10 @@ class Relaxation:
         self._price(0)
         self.ascent = Ascent.on(self.graph, plain)
         if multipliers is not None:
-            self._start_from(multipliers)
-
-    def _start_from(self, multipliers: Floats) -> None:
-        """Take `multipliers`, unless they are worse than none."""
-        graph, ascent = self.graph, self.ascent
-        plain = minimum_one_tree(graph, ascent.best, ascent.tree)
-        if minimum_one_tree(graph, multipliers, ascent.tree) > plain:
-            ascent.best[:], self._step = multipliers, _WARM
+            plain_bound, self.ascent.best[:] = self._record[0], multipliers
+            self._price(0)
+            self._step = _WARM if self._record[0] > plain_bound else _COLD
+            self.ascent.best[:] = self._record[1]
 
     def tighten(self, steps: int, rounds: int) -> None:
         """Alternate `steps` steps of ascent with a pass over all pairs, up to `rounds` times."""
@@ -56,9 +53,15 @@ class Relaxation:
             if self._shortfall > _SETTLED * abs(self._bound):
                 self._price(0)  # The new edges alone win back most of the shortfall.
             elif round_ or self._step == _WARM:
-                return
-            near = self._bound - self._shortfall >= 0.98 * self.bounds.lower
-            self._step = _WARM if near else _COLD
+                break
+            self._step = _WARM if self._lost < 0.02 * self._record[0] else _COLD
+        if self._lost > 10 * _SETTLED * self._record[0] and not self.bounds.done:
+            self.ascent.best[:] = self._record[1]  # The sparse graph has led the ascent astray.
+            self._price(0)
+
+    @property
+    def _lost(self) -> float:
+        return self._record[0] - (self._bound - self._shortfall)
 
     def survivors(self) -> Graph | None:
         """All edges that a tour up to the cutoff can use. `None` if too many, or out of time."""
@@ -89,6 +92,8 @@ class Relaxation:
         if found is not None:
             bounds.raise_to(self._bound - found.shortfall)
             self.promising = found.best
+            if self._lost < 0:
+                self._record = self._bound - found.shortfall, ascent.best.copy()
             if found.shortfall > _SETTLED / 10 * abs(self._bound):
                 self._grow(found.best)
 

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from evenroute.core.arrays import Bools, Floats, Ints
+from evenroute.tsp.assignment import ASSIGN_UP_TO, assignment
 from evenroute.tsp.bounds import Bounds
 from evenroute.tsp.branch_and_cut import BranchAndCut
 from evenroute.tsp.candidates import edges_of, listed, nearest_candidates
@@ -43,6 +44,11 @@ class Stages:
         bounds.raise_to(_two_nearest_bound(self._nearest, circuit.nodes["mate"] != NONE))
         if improve or not has_start:
             bounds.offer(greedy_tour(circuit, *edges_of(self._nearest)))
+        self._duals: Floats | None = None
+        if circuit.directed and self._size <= ASSIGN_UP_TO and not bounds.done:
+            patched, self._duals = assignment(bounds.circuit, bounds.deadline)
+            if improve:
+                bounds.offer(patched)
         self._improver = Improver(bounds, self._nearest, seed, improve)
 
     def run(self, method: Method, multipliers: Floats | None) -> None:
@@ -52,7 +58,9 @@ class Stages:
         if bounds.done or bounds.deadline.remaining < _SECONDS_PER_PAIR * size**2:
             improver.finish(breeding=False)
             return
-        relaxation = Relaxation(bounds, self._nearest, multipliers)
+        relaxation = Relaxation(
+            bounds, self._nearest, self._duals if multipliers is None else multipliers
+        )
         relaxation.tighten(steps=min(40 + size // 10, 300), rounds=2 if size < _BREED_FROM else 4)
         improver.prefer(listed(relaxation.promising))
         improver.kick(size // 2)
