@@ -5,7 +5,7 @@ from importlib import import_module
 import click
 
 #: Each is the click command of that name, in the module of that name.
-SUITES = ("city", "brasilia", "minmax", "startup", "tours")
+SUITES = ("city", "brasilia", "minmax", "startup", "tours", "bounds")
 
 
 @click.group(context_settings={"show_default": True})

@@ -107,6 +107,32 @@ class Problem:
         """The unit of route lengths: "min" with latitude and longitude, else unknown ("")."""
         return "min" if self.travel.great_circles else ""
 
+    def without(self, stops: Iterable[int]) -> "Problem":
+        """The same problem with these stops taken out, and the other rows numbered anew."""
+        kept = np.setdiff1d(np.arange(len(self.ids)), list(stops))
+        row = {int(old): new for new, old in enumerate(kept)}
+        travel, allowed = self.travel, self.allowed
+        return Problem(
+            None if travel.coords is None else travel.coords[kept],
+            latlon=None if travel.latlon is None else travel.latlon[kept],
+            matrix=None if travel.matrix is None else travel.matrix[np.ix_(kept, kept)],
+            metric=travel.metric,
+            vehicles=[
+                replace(v, start=row[v.start], end=None if v.end is None else row[v.end])
+                for v in self.vehicles
+            ],
+            ids=[self.ids[old] for old in row],
+            demand=self.demand[kept],
+            service=self.service[kept],
+            allowed=None
+            if allowed is None
+            else {
+                new: np.flatnonzero(allowed[old]).tolist()
+                for old, new in row.items()
+                if not allowed[old].all()
+            },
+        )
+
     def name_rows(self, rows: Iterable[int], most: int = 10) -> str:
         """`rows` by their ids, for a message: "stop 7", "stops 7, 9 and 31 more"."""
         names = [str(self.ids[row]) for row in rows]

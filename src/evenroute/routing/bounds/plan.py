@@ -1,7 +1,7 @@
 """A length that the longest route of every plan reaches."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -55,12 +55,11 @@ def plan_bound(
     upper: float,
     effort: float | None,
     deadline: Deadline,
-    routes: Sequence[Sequence[int]] | None = None,
 ) -> float:
     """The best bound found by `deadline`, or with `effort` nominal seconds of counted work.
 
     `upper` is the longest route of a known plan, or inf. It steers the work, and the bound holds
-    whatever it is. The plan's `routes` are not needed.
+    whatever it is.
     """
     bound, budget, stops = quick_bound(problem), Budget(deadline, effort), problem.stops
     if not len(stops) or bound >= upper * (1 - OPTIMALITY_TOLERANCE):

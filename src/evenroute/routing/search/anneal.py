@@ -3,77 +3,41 @@
 import math
 
 from evenroute.core.arrays import Ints
-from evenroute.kernels.jit import kernel, routine
-from evenroute.kernels.rng import below, uniform
-from evenroute.routing.search.exchange import Survey, exchange, survey_route
-from evenroute.routing.search.instance import Instance
-from evenroute.routing.search.ruin import add_passing_edge, reinsert, remove_strings, set_aside
-from evenroute.routing.search.state import State, keep, positive, undo
+from evenroute.kernels.jit import helper, int64, kernel
+from evenroute.kernels.rng import uniform
+from evenroute.routing.search.balance import balance
+from evenroute.routing.search.instance import Instance, hop
+from evenroute.routing.search.recreate import reinsert
+from evenroute.routing.search.ruin import offer_passing_edge, pick_seed, remove_strings, set_aside
+from evenroute.routing.search.state import State, keep, mark_stale, undo, weigh
 
-
-@routine
-def balance(instance: Instance, state: State) -> None:
-    """Move each route's weight and overload price towards what evens the plan out."""
-    now, routes = state.now[0], state.routes
-    count = len(routes)
-    if now.gain > 0.0:
-        # Find the level at which the slopes above it add up to one per route.
-        level = -math.inf
-        for _ in range(count):
-            total, active = 0.0, 0
-            for route in routes:
-                height = min(route.length, instance.ceiling) + route.weight / now.stiffness
-                if height > level:
-                    total, active = total + height, active + 1
-            higher = (total - count / now.stiffness) / active
-            if not higher > level:
-                break
-            level = higher
-        now.target = level
-        now.samples += 1
-        for route in routes:
-            slope = positive(route.weight + now.stiffness * (min(route.length, instance.ceiling) - level))
-            now.score += (slope * route.length + route.price * route.overload) / count
-            route.weight += now.gain * (slope - route.weight)
-            route.knee = level - route.weight / now.stiffness
-    for route in routes:
-        if route.overload > 0.0:
-            route.price = min(route.price * (1 + now.p13), 1e9 * now.least_price)
-        else:
-            route.price = max(route.price * (1 - now.p13 * now.p14 / count), now.least_price)
-
-
-@routine
-def review(instance: Instance, state: State, survey: Survey) -> None:
-    """Add all routes up afresh, and list the depots' edges and the long ones."""
-    now = state.now[0]
-    for k in range(len(state.routes)):
-        survey_route(instance, state, survey, k)
-    now.long_edges = 0
-    for a in range(len(state.nodes)):
-        if a >= instance.stops or state.nodes[a].leg > 2 * now.long:
-            state.long_edges[now.long_edges] = a
-            now.long_edges += 1
-    keep(instance, state)
+STEPS_PER_BALANCE = 32
+#: An edge is long from this many mean edges.
+_LONG = 2.0
 
 
 @kernel
-def anneal(instance: Instance, state: State, survey: Survey, steps: int) -> None:
-    """Improve `state` in place; a later call carries on where this one stopped."""
+def anneal(instance: Instance, state: State, steps: int, waiting: Ints) -> None:
+    """Ruin and recreate `state` in place; a later call carries on where this one stopped.
+
+    The first steps each put in one of the stops `waiting`, which no route has yet.
+    """
     now = state.now[0]
-    for _ in range(steps):
-        if now.step % now.period == 0:
-            review(instance, state, survey)
-            for k in range(len(state.routes) if now.p9 > 0 else 0):
-                exchange(instance, state, survey, k)
-        if now.step % 32 == 0:
+    for i in range(steps):
+        building = i < len(waiting)
+        if now.step % (2 * len(state.nodes)) == 0:
+            review(instance, state)
+        if now.step % STEPS_PER_BALANCE == 0 or (building and len(state.routes) < 64):
             balance(instance, state)
         now.step += 1
-        seed = below(state.rng, instance.stops)
-        budget = -now.temperature * math.log(uniform(state.rng))
-        unserved = now.unserved
-        budget -= remove_strings(instance, state, seed)
-        add_passing_edge(instance, state, seed)
+        if building:
+            seed, budget, unserved = waiting[i], math.inf, instance.stops
+            set_aside(state, seed)
+        else:
+            seed, unserved = pick_seed(instance, state), now.unserved
+            budget = -now.temperature * math.log(uniform(state.rng))
+            budget -= remove_strings(instance, state, seed)
+        offer_passing_edge(instance, state, seed)
         if reinsert(instance, state, budget, unserved):
             keep(instance, state)
         else:
@@ -81,16 +45,33 @@ def anneal(instance: Instance, state: State, survey: Survey, steps: int) -> None
 
 
 @kernel
-def insert(instance: Instance, state: State, survey: Survey, stops: Ints) -> None:
-    """Put unserved `stops`, in this order, each where it is cheapest."""
-    now = state.now[0]
-    review(instance, state, survey)
-    for i in range(len(stops)):
-        if i % (1 + len(state.routes) // 8) == 0:
-            balance(instance, state)
-        now.extra = 0
-        set_aside(state, stops[i])
-        add_passing_edge(instance, state, stops[i])
-        reinsert(instance, state, math.inf, instance.stops)
-        keep(instance, state)
-    balance(instance, state)
+def review(instance: Instance, state: State) -> None:
+    """Rebuild all else from the `next` links, which also clears any rounding drift."""
+    state.now[0].long_edges = 0
+    for k in range(len(state.routes)):
+        _review_route(instance, state, k)
+    keep(instance, state)
+
+
+@helper
+def _review_route(instance: Instance, state: State, k: int) -> None:
+    nodes, now, route = state.nodes, state.now[0], state.routes[k]
+    a, end = instance.stops + 2 * k, instance.stops + 2 * k + 1
+    route.length = 0.0
+    for kind in range(state.load.shape[2]):
+        state.load[0, k, kind] = 0.0
+    while a != end:
+        b = int64(nodes[a].next)
+        nodes[a].leg, nodes[b].prev, nodes[b].route = hop(instance, a, b), a, k
+        route.length += nodes[a].leg * instance.pace[k] + instance.service[b]
+        for kind in range(state.load.shape[2]):
+            state.load[0, k, kind] += instance.demand[b, kind]
+        if b != state.best_next[a]:
+            mark_stale(state, a)
+        if a >= instance.stops or nodes[a].leg > _LONG * now.edge:
+            state.long_edges[now.long_edges] = a
+            now.long_edges += 1
+        a = b
+    state.long_edges[now.long_edges] = end  # It stands for whichever edge leads into it.
+    now.long_edges += 1
+    weigh(instance, state, k)

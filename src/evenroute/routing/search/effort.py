@@ -32,3 +32,11 @@ class Effort:
         if self.deadline.seconds == math.inf:
             return by_count
         return max(by_count, self.deadline.elapsed / self.deadline.seconds)
+
+    def allot(self, share: float) -> tuple[float, Deadline]:
+        """A share for work other than search: as nominal seconds to count out, and as a deadline.
+
+        Only a number of steps limits the nominal seconds; the deadline stands for a time limit.
+        """
+        steps = math.inf if self.iterations is None else self.iterations
+        return share * steps / STEPS_PER_SECOND, self.deadline.within(share * self.deadline.seconds)

@@ -1,6 +1,6 @@
 """A problem as the compiled search sees it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from evenroute.core.arrays import Bools, Floats, Ints
 from evenroute.core.problem import LOAD_TOLERANCE, Problem
 from evenroute.kernels.costs import MATRIX, Costs, cost
-from evenroute.kernels.jit import helper
+from evenroute.kernels.jit import helper, int64
 from evenroute.kernels.neighbours import nearest
 
 NEIGHBOURS = 20
-#: Up to this many nodes, looking a rounded or great-circle cost up beats computing it.
+#: Up to this many nodes, looking a cost up beats computing it.
 _TABULATE_UP_TO = 450
 
 
@@ -118,6 +118,7 @@ def hop(instance: Instance, a: int, b: int) -> float:
 
 
 @helper
-def may_serve(instance: Instance, vehicle: int, stop: int) -> bool:
-    """Whether `vehicle` is allowed at `stop`."""
-    return len(instance.allowed) == 0 or bool(instance.allowed[stop, vehicle])
+def detour(instance: Instance, a: int, stop: int, node: Any) -> float:
+    """The travel that `stop` adds right after `a`, whose record in the search state is `node`."""
+    onward = hop(instance, stop, int64(node.next))
+    return float(cost(instance.costs, a, stop) + onward - node.leg)

@@ -1,54 +1,103 @@
-"""Coarser versions of an instance, on which whole neighbourhoods move as one stop."""
+"""Coarser versions of an instance, on which a whole neighbourhood moves as one stop."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from evenroute.core.arrays import Floats, Ints
 from evenroute.kernels.costs import cost
-from evenroute.kernels.jit import kernel
+from evenroute.kernels.jit import helper, int64, kernel
 from evenroute.routing.search.instance import Instance, with_neighbours
+
+#: Coarsening ends at about this many stops for each vehicle, or at the fewest in all.
+_STOPS_PER_VEHICLE, _FEWEST_STOPS = 13, 52
+#: The loneliest stops stay apart, so that clusters merge before they swallow outliers.
+_SHARE_CLOSE = 0.9
+#: A merged stop adds this share of the way to its host as service time, in place of its detour.
+_DETOUR = 0.4
+#: A merged stop fills at most this share of the largest vehicle.
+_FULLEST = 0.25
 
 
 class Level(NamedTuple):
-    """An instance, and which of its nodes the next coarser level keeps."""
+    """An instance, and the node that each of its nodes is on the next finer level."""
 
     instance: Instance
-    kept: Ints
+    finer: Ints
 
 
-def coarsen(instance: Instance, share: float, quantile: float, outer: float) -> tuple[Instance, Ints]:
-    """Merge close stops, to about half as many; return the instance and the nodes that it keeps."""
-    stops, nodes = np.arange(instance.stops), np.arange(len(instance.service))
-    gap = instance.costs.between(stops, instance.near[:, 0])
-    host = nodes.copy()
-    reach = instance.costs.between(np.int64(instance.stops), stops) * outer
-    _pair_up(instance, np.argsort(gap, kind="stable"), float(np.quantile(gap, quantile)), reach, host)
+def coarser_levels(instance: Instance) -> Iterator[Level]:
+    """Ever coarser levels, each with about 0.6 times the stops of the one before."""
+    if (instance.costs.matrix * instance.pace.min() > instance.ceiling).sum() > (
+        0.1 * instance.costs.matrix.size
+    ):
+        return  # With so many roads missing, the stops that merge away are needed as links.
+    while instance.stops > max(_FEWEST_STOPS, _STOPS_PER_VEHICLE * len(instance.pace)):
+        host = _hosts(instance)
+        if (host != np.arange(len(host))).sum() < 0.1 * instance.stops:
+            return
+        level = _merged(instance, host)
+        yield level
+        instance = level.instance
+
+
+def _hosts(instance: Instance) -> Ints:
+    """For each node, the one that it merges into: itself, or a neighbour farther from the depot."""
+    stops = np.arange(instance.stops)
+    gap = _apart(instance, stops, instance.near[:, 0].astype(np.int64))
+    reach = _apart(instance, stops, np.array(instance.stops))
+    most = _FULLEST * instance.capacity.max(axis=0)
+    partner = np.arange(len(instance.service))
+    order, radius = np.argsort(gap, kind="stable"), float(np.quantile(gap, _SHARE_CLOSE))
+    _pair_up(instance, order, radius, most, partner)
+    mate = partner[stops]
+    gives_way = (reach < reach[mate]) | ((reach == reach[mate]) & (stops < mate))
+    partner[stops] = np.where(gives_way, mate, stops)
+    return partner
+
+
+def _apart(instance: Instance, a: Ints, b: Ints) -> Floats:
+    there = instance.costs.between(a, b)
+    return there if instance.symmetric else np.minimum(there, instance.costs.between(b, a))
+
+
+def _merged(instance: Instance, host: Ints) -> Level:
+    nodes = np.arange(len(host))
     kept = np.flatnonzero(host == nodes)
-    detour = share * instance.pace.mean() * instance.costs.between(nodes, host)
-    service, demand = np.zeros_like(instance.service), np.zeros_like(instance.demand)
-    np.add.at(service, host, instance.service + detour)
+    stops = kept[kept < instance.stops]
+    detour = _DETOUR * instance.pace.mean() * _apart(instance, nodes, host)
+    demand = np.zeros_like(instance.demand)
     np.add.at(demand, host, instance.demand)
-    count = len(kept) - (len(nodes) - len(stops))
     coarse = instance._replace(
-        stops=count,
+        stops=len(stops),
         costs=instance.costs.take(kept),
-        service=service[kept],
+        service=np.bincount(host, instance.service + detour)[kept],
         demand=demand[kept],
-        allowed=instance.allowed[kept[:count]] if len(instance.allowed) else instance.allowed,
+        allowed=instance.allowed[stops] if len(instance.allowed) else instance.allowed,
         free=instance.free[kept],
     )
-    return with_neighbours(coarse), kept
+    return Level(with_neighbours(coarse), kept)
 
 
 @kernel
-def _pair_up(instance: Instance, order: Ints, radius: float, reach: Floats, host: Ints) -> None:
+def _pair_up(instance: Instance, order: Ints, radius: float, most: Floats, partner: Ints) -> None:
+    """Give each stop in turn its nearest single neighbour within `radius` that it can join."""
     for a in order:
-        for b in instance.near[a]:
-            if host[a] != a or reach[a] < 0 or cost(instance.costs, a, b) > radius:
+        for i in range(instance.near.shape[1] if partner[a] == a else 0):
+            b = int64(instance.near[a, i])
+            if min(cost(instance.costs, a, b), cost(instance.costs, b, a)) > radius:
                 break
-            if host[b] == b and reach[b] >= 0:
-                if reach[a] > reach[b]:
-                    host[b], reach[a] = a, -1.0
-                else:
-                    host[a], reach[b] = b, -1.0
+            if partner[b] == b and _can_merge(instance, a, b, most):
+                partner[a], partner[b] = b, a
+                break
+
+
+@helper
+def _can_merge(instance: Instance, a: int, b: int, most: Floats) -> bool:
+    clashes = 0
+    for kind in range(len(most)):
+        clashes += instance.demand[a, kind] + instance.demand[b, kind] > most[kind]
+    for k in range(instance.allowed.shape[1]):
+        clashes += instance.allowed[a, k] != instance.allowed[b, k]
+    return clashes == 0

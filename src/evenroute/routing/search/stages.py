@@ -1,127 +1,156 @@
-"""The stages of a search, and the threads that run them."""
+"""The course of a search: lay the territories out, refine them, then cut the total."""
 
-import math
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from functools import partial
-from itertools import count
+from itertools import takewhile
 
 import numpy as np
 
-from evenroute.core.arrays import Ints
-from evenroute.routing.search.candidate import Candidate, P
-from evenroute.routing.search.effort import Effort
-from evenroute.routing.search.instance import Instance
-from evenroute.routing.search.levels import coarsen
+from evenroute.routing.orders import improved
+from evenroute.routing.search.candidate import Candidate
+from evenroute.routing.search.crew import Crew
+from evenroute.routing.search.levels import Level, coarser_levels
 from evenroute.routing.search.trim import trimmed
 
+#: The share of a pass that goes to the layout, and how much more each finer level gets.
+_LAYOUT, _TILT = 0.4, 1.25
+#: Steps for each stop that a candidate in the race gets at least, and the most rounds on a level.
+_STEPS_PER_STOP, _MOST_ROUNDS = 30, 200
+#: From and to which heat each stage anneals.
+_RACE, _REFINE, _TOTAL = (0.7, 0.1), (0.4, 0.022), (0.06, 0.01)
+#: The share of a pass kept for the total: always, and more if most routes have room to spare.
+_FOR_TOTAL, _FOR_SLACK = 0.015, 0.3
+#: Routes of this many stops get a Lin-Kernighan pass late in the refinement, at this heat.
+_LONG_ROUTE, _REORDER_AT, _REORDER_HEAT = 200, 0.8, 0.04
+_STEPS_PER_KICK = 300
+#: A scouting pass has this many times less effort than the next, and at least so many steps.
+_SCOUT_RATIO, _SCOUT_STEPS, _SCOUT_STEPS_PER_STOP = 20, 100_000, 20
+#: Cutting the total has stalled when a round saves less than this share.
+_STALLED = 1e-4
 
-class Search:
-    def __init__(self, instance: Instance, effort: Effort, seed: int, pool: Executor, threads: int, report: Callable[[float], None]) -> None:
-        self.instance, self.effort = instance, effort
-        self._seeds = ((seed, serial) for serial in count())
-        self._pool, self._threads, self._report = pool, threads, report
-        self._field: list[Candidate] = []
-        self.floor = 0.0
-        self.routes: list[Ints] = []
-        self.best = (instance.stops + 1, math.inf, math.inf)
 
-    @property
-    def proved(self) -> bool:
-        return self.best[0] == 0 and self.best[1] <= self.floor * (1 + 1e-10)
+def search(crew: Crew, until: float, raise_floor: Callable[[], None], *, all_fit: bool) -> None:
+    """Leave the best plan found by the share `until` of the effort in `crew`.
 
-    def lay_out(self, until: float) -> None:
-        levels = [(self.instance, None)]
-        vehicles = len(self.instance.pace)
-        while levels[-1][0].stops > 1.3 * max(40, P["per"] * vehicles) and self.effort.done() < until:
-            coarse, kept = coarsen(levels[-1][0], P["share"], P["quant"], P["outer"])
-            if coarse.stops > 0.95 * levels[-1][0].stops or coarse.stops < 10:
+    A long search makes short passes first, so that it has a good plan whenever it is stopped.
+    `raise_floor` is called once, when a first plan is there to guide it. `all_fit` is false if
+    it is known that some stop must be left out.
+    """
+    instance, effort = crew.instance, crew.effort
+    coarser = takewhile(lambda _: not effort.deadline.passed, coarser_levels(instance))
+    levels = [Level(instance, np.arange(len(instance.service))), *coarser][::-1]
+    ends, fewest = [until], max(_SCOUT_STEPS, _SCOUT_STEPS_PER_STOP * instance.stops)
+    while ends[0] * effort.size / _SCOUT_RATIO >= fewest:
+        ends.insert(0, ends[0] / _SCOUT_RATIO)
+    for i, end in enumerate(ends):
+        if i == 1:
+            raise_floor()
+        if i and (crew.proved or effort.deadline.interrupted):
+            break
+        field = _lay_out(crew, levels, _part(crew, _LAYOUT if all_fit else _LAYOUT / 4, end))
+        if not field:
+            break
+        if len(ends) == 1:
+            raise_floor()
+        _refine(crew, field, end, all_fit=all_fit)
+    if crew.proved:
+        _cut_total_until_stalled(crew, until)
+
+
+def _part(crew: Crew, share: float, until: float) -> float:
+    """The point `share` of the way from now to `until`."""
+    done = min(crew.effort.done(), until)
+    return done + share * (until - done)
+
+
+def _lay_out(crew: Crew, levels: Sequence[Level], until: float) -> list[Candidate]:
+    """Race many plans on the coarsest level, and ever fewer of the best on each finer one."""
+    shares = _TILT ** np.arange(len(levels))
+    field: list[Candidate] = []
+    for i, level in enumerate(levels):
+        if crew.routes and crew.effort.deadline.interrupted:
+            return []
+        end = _part(crew, shares[i] / shares[i:].sum(), until)
+        steps = max(0.0, end - crew.effort.done()) * crew.effort.size
+        # With more effort there are more candidates, and each one also gets more steps.
+        rounds = round((steps / (_STEPS_PER_STOP * level.instance.stops)) ** 0.8)
+        parents, field = field, []
+        for left in range(min(max(rounds, 1), _MOST_ROUNDS), 0, -1):
+            make = partial(_child, level, levels[i - 1], parents, len(field))
+            field += crew.cool(make, *_RACE, _part(crew, 1 / left, end))
+            if crew.effort.done() >= end or crew.proved:
                 break
-            levels.append((coarse, kept))
-        shares = np.array([P["tilt"] ** i for i in range(len(levels))])
-        parents, kept = [], None
-        for i, (instance, next_kept) in enumerate(reversed(levels)):
-            start = self.effort.done()
-            span = max(0.0, until - start) * shares[i] / shares[i:].sum()
-            rounds = max(1, round((span * self.effort.size / (P["q"] * instance.stops)) ** P["gamma"]))
-            children = []
-            for r in range(rounds):
-                batch = []
-                for _ in range(self._threads):
-                    child = Candidate(instance, next(self._seeds))
-                    if parents:
-                        parent = parents[int(len(children + batch) / P["seeds"]) % len(parents)]
-                        child.build([kept[route] for route in parent.routes(best=False)], parent)
-                    else:
-                        child.build()
-                    batch.append(child)
-                self._cool(batch, P["T0"] if parents else P["Tc"], P["Tm"], start + span * (r + 1) / rounds)
-                children += batch
-                if self.effort.done() >= start + span or self.proved:
-                    break
-            parents, kept = sorted(children, key=lambda child: child.score), next_kept
-        self._field = parents[: self._threads]
-
-    def refine(self, until: float) -> None:
-        if not self.proved:
-            self._cool(self._field, P["Tf"], P["T1"], until)
-        self._field.sort(key=lambda candidate: candidate.best)
-
-    def obey_rules(self) -> None:
-        leader = self._field[0]
-        routes = [trimmed(self.instance, k, r) for k, r in enumerate(leader.routes(best=False))]
-        self._field = [Candidate(self.instance, next(self._seeds)) for _ in range(self._threads)]
-        for candidate in self._field:
-            candidate.now["strict"] = True
-            candidate.build(routes)
-            self._note(candidate)
-
-    @property
-    def slack(self) -> float:
-        state = self._field[0].state
-        route = state.nodes["route"][: self.instance.stops]
-        return float((state.routes["weight"][route] < 0.05).mean())
-
-    def shorten_total(self, until: float, heat: float) -> None:
-        self._field = [Candidate(self.instance, next(self._seeds)) for _ in range(self._threads)]
-        for candidate in self._field:
-            candidate.now["strict"] = True
-            candidate.build(self.routes)
-            candidate.hold_longest(candidate.best[1])
-        self._cool(self._field, heat, 0.01, until)
-
-    def _cool(self, candidates: Sequence[Candidate], hot: float, cold: float, until: float) -> None:
-        cool = partial(self._cool_one, hot=hot, cold=cold, start=self.effort.done(), until=until)
-        others = [self._pool.submit(cool, candidate) for candidate in candidates[1:]]
-        steps = [cool(candidates[0], report=True)] + [other.result() for other in others]
-        self.effort.steps += max(steps)
-        for candidate in candidates:
-            self._note(candidate)
-
-    def _cool_one(self, candidate: Candidate, *, hot: float, cold: float, start: float, until: float, report: bool = False) -> int:
-        chunk = int(np.clip((until - start) * self.effort.size / 24, 64, 4096))
-        steps, full = 0, candidate.instance is self.instance
-        candidate.rescale()
-        while (done := self.effort.done(steps)) < until:
-            stage = (done - start) / (until - start)
-            candidate.set_heat(hot * (cold / hot) ** stage)
-            if stage < 0.7:
-                candidate.begin_scoring()
-            candidate.anneal(chunk)
-            steps += chunk
-            best = min(self.best, candidate.best) if full else self.best
-            if report:
-                self._report(done, best[1])
-            if full and candidate.now["gain"] and best[0] == 0 and best[1] <= self.floor * (1 + 1e-10):
-                break
-        return steps
-
-    def _note(self, candidate: Candidate) -> None:
-        if candidate.instance is self.instance and better(candidate.best, self.best):
-            self.best, self.routes = candidate.best, candidate.routes(best=True)
+        field.sort(key=lambda candidate: candidate.score)
+    return field[: crew.threads]
 
 
-def better(a, b):
-    if a[0] != b[0]:
-        return a[0] < b[0]
-    return a[2] < b[2] if math.isclose(a[1], b[1], rel_tol=1e-12) else a[1] < b[1]
+def _child(
+    level: Level,
+    coarser: Level,
+    parents: Sequence[Candidate],
+    born: int,
+    thread: int,
+    seed: tuple[int, int],
+) -> Candidate:
+    if not parents:
+        return Candidate(level.instance, seed)
+    parent = parents[(born + thread) % len(parents)]
+    routes = [coarser.finer[route] for route in parent.routes(best=False)]
+    return Candidate(level.instance, seed, routes, parent)
+
+
+def _refine(crew: Crew, field: list[Candidate], until: float, *, all_fit: bool) -> None:
+    """Cool the best layouts down; leave stops out if need be; then shorten the other routes."""
+    if all_fit and not crew.proved:
+        slack = field[0].slack
+        share = 1 - _FOR_TOTAL - _FOR_SLACK * slack if crew.best.unserved == 0 else 0.8
+        field = _cool_down(crew, field, _part(crew, share, until))
+    if crew.best.unserved:
+        routes = [trimmed(crew.instance, k, r) for k, r in enumerate(field[0].routes(best=False))]
+        field = crew.cool(
+            lambda _, seed: Candidate(crew.instance, seed, routes, strict=True),
+            *_REFINE,
+            _part(crew, 0.9, until),
+        )
+    if not crew.proved and crew.effort.done() < until:
+        _cut_total(crew, _TOTAL[0] + _REFINE[0] * field[0].slack, until)
+
+
+def _cool_down(crew: Crew, field: list[Candidate], until: float) -> list[Candidate]:
+    """Anneal `field` to the end. Strings cannot mend the order of a long route, so reorder it."""
+    instance, effort = crew.instance, crew.effort
+    if instance.stops < _LONG_ROUTE * len(instance.pace):
+        return crew.cool(lambda thread, _: field[thread], *_REFINE, until)
+    steps_per_stop = max(0.0, until - effort.done()) * effort.size / instance.stops
+    crew.cool(
+        lambda thread, _: field[thread], _REFINE[0], _REORDER_HEAT, _part(crew, _REORDER_AT, until)
+    )
+
+    def reordered(thread: int, seed: tuple[int, int]) -> Candidate:
+        routes = enumerate(field[thread].routes(best=False))
+        kicks = steps_per_stop / _STEPS_PER_KICK
+        field[thread].relink(
+            [improved(instance, k, route, kicks, sum(seed), effort.deadline) for k, route in routes]
+        )
+        return field[thread]
+
+    return crew.cool(reordered, _REORDER_HEAT, _REFINE[1], until)
+
+
+def _cut_total(crew: Crew, heat: float, until: float) -> None:
+    def holding(_: int, seed: tuple[int, int]) -> Candidate:
+        candidate = Candidate(crew.instance, seed, crew.routes, strict=True)
+        candidate.hold_longest()
+        return candidate
+
+    crew.cool(holding, heat, _TOTAL[1], until)
+
+
+def _cut_total_until_stalled(crew: Crew, until: float) -> None:
+    share = max(_SCOUT_STEPS / 4, 300 * crew.instance.stops) / max(1.0, crew.effort.size)
+    while (done := crew.effort.done()) < until:
+        before = crew.best.total
+        _cut_total(crew, 1.0, min(until, done + share))
+        if crew.best.total >= before * (1 - _STALLED):
+            break
+        share *= 2

@@ -4,7 +4,7 @@ The search anneals a smooth stand-in for the longest route, an augmented Lagrang
 
     energy = sum over routes of  base * L + stiffness / 2 * max(0, L - knee)^2 + price * overload
 
-for a route of length L. Each route has its own knee and price, which `balance` moves.
+for a route of length L. Each route has its own knee and price, which `balance.py` moves.
 """
 
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenroute.core.arrays import Floats
-from evenroute.kernels.jit import helper, routine
+from evenroute.kernels.jit import helper, int64, routine
 from evenroute.kernels.rng import Rng
 from evenroute.routing.search.instance import Instance, hop
 
@@ -21,17 +21,17 @@ Records = NDArray[Any]
 
 #: The `route` of a stop that waits to be put back, and of one that is left out.
 WAITING, UNSERVED = -1, -2
-#: The most stops that one step takes out.
-MOST_REMOVED = 64
+#: More stops than one step ever takes out.
+_ROOM = 64
 
 
-def records(count: int, **fields: type) -> Records:
+def _records(count: int, **fields: type) -> Records:
     """`count` zeroed records. Kernels compile far sooner for one such array than for many."""
     return np.zeros(count, np.dtype(list(fields.items()), align=True))
 
 
 class State(NamedTuple):
-    """One plan under search. It is all arrays, so copying each of them forks the search."""
+    """One plan under search."""
 
     #: Per node. `leg` is the cost to `next`; `stale` says that `best_next` may differ.
     nodes: Records
@@ -48,35 +48,35 @@ class State(NamedTuple):
     #: The best plan's successor of each node, and the nodes changed since.
     best_next: NDArray[np.uint32]
     stale: NDArray[np.uint32]
-    #: Nodes whose edge passes stops that are not their neighbours, and this step's pick of them.
+    #: Nodes whose edge passes stops that are not their neighbours, and the edges that this
+    #: step offers to all its stops, each by the node that it leaves.
     long_edges: NDArray[np.uint32]
     extra: NDArray[np.uint32]
+    #: Scratch: the routed neighbours of the stop being placed.
     routed: NDArray[np.uint32]
     rng: Rng
-
-    def fork(self, rng: Rng) -> "State":
-        """A copy that goes its own way."""
-        return State(*(array.copy() for array in self))._replace(rng=rng)
 
 
 def empty_state(instance: Instance, rng: Rng) -> State:
     """Idle vehicles, and every stop unserved."""
     count, (vehicles, kinds) = len(instance.service), instance.capacity.shape
     u32, f64 = np.uint32, np.float64
-    nodes = records(count, leg=f64, next=u32, prev=u32, route=np.int32, stale=np.bool_)
+    nodes = _records(count, leg=f64, next=u32, prev=u32, route=np.int32, stale=np.bool_)
     starts = np.arange(instance.stops, count, 2)
     nodes["route"] = UNSERVED
     nodes["route"][starts] = nodes["route"][starts + 1] = np.arange(vehicles)
     nodes["next"][starts], nodes["prev"][starts + 1] = starts + 1, starts
     lengths = dict.fromkeys(["length", "knee", "weight", "price", "overload"], f64)
-    routes = records(vehicles, **lengths, old_length=f64, old_overload=f64, touched=np.bool_)
-    settings = ["temperature", "base", "stiffness", "gain", "score", "least_price", "long"]
-    counters = ["step", "links", "removed", "touched", "stale", "long_edges", "extra", "unserved"]
-    now = records(
+    routes = _records(vehicles, **lengths, old_length=f64, old_overload=f64, touched=np.bool_)
+    now = _records(
         1,
-        **dict.fromkeys([*settings, "best_longest", "best_total", "target"], f64),
-        **dict.fromkeys([*counters, "best_unserved", "blocking", "best_step", "samples", "strict", "period"], np.int64),
-        **dict.fromkeys([f"p{i}" for i in range(16)], f64),
+        # Set from Python. A `gain` of 0 fixes the knees; `strict` forbids breaking any rule.
+        **dict.fromkeys(["temperature", "base", "stiffness", "gain", "least_price", "edge"], f64),
+        strict=np.bool_,
+        # How much of each list in the state is in use.
+        **dict.fromkeys(["links", "removed", "touched", "stale", "long_edges", "extra"], np.int64),
+        **dict.fromkeys(["step", "seed", "unserved", "blocking", "best_unserved"], np.int64),
+        **dict.fromkeys(["best_longest", "best_total", "score", "samples"], f64),
     )
     now["unserved"], now["best_unserved"] = instance.stops, instance.stops + 1
     now["best_longest"] = now["best_total"] = np.inf
@@ -85,14 +85,14 @@ def empty_state(instance: Instance, rng: Rng) -> State:
         routes=routes,
         load=np.zeros((2, vehicles, kinds)),
         now=now,
-        journal=records(3 * MOST_REMOVED, leg=f64, node=u32, next=u32),
-        removed=records(MOST_REMOVED, stop=u32, route=np.int32),
+        journal=_records(3 * _ROOM, leg=f64, node=u32, next=u32),
+        removed=_records(_ROOM, stop=u32, route=np.int32),
         touched=np.zeros(vehicles, u32),
         best_next=nodes["next"].copy(),
         stale=np.zeros(count, u32),
         long_edges=np.zeros(count, u32),
-        extra=np.zeros(MOST_REMOVED, u32),
-        routed=np.zeros(32, u32),
+        extra=np.zeros(_ROOM, u32),
+        routed=np.zeros(_ROOM, u32),
         rng=rng,
     )
 
@@ -111,20 +111,28 @@ def strain(now: Any, knee: float, length: float) -> float:
 
 
 @helper
-def link(instance: Instance, state: State, a: int, b: int) -> float:
-    """Make `b` follow `a`, on record in the journal, and return the cost of that leg."""
+def log_link(state: State, a: int) -> None:
+    """Write the link out of node `a` in the journal, before this step changes it."""
     now, node = state.now[0], state.nodes[a]
     entry = state.journal[now.links]
     entry.node, entry.next, entry.leg = a, node.next, node.leg
     now.links += 1
-    node.next, node.leg = b, hop(instance, a, b)
-    state.nodes[b].prev = a
-    return float(node.leg)
 
 
 @helper
-def touch(state: State, k: int) -> None:
-    """Remember route `k` as it is, before this step first changes it."""
+def link(instance: Instance, state: State, a: int, b: int) -> float:
+    """Make `b` follow `a`, and return the cost of that leg."""
+    log_link(state, a)
+    leg = hop(instance, a, b)
+    state.nodes[a].next, state.nodes[a].leg, state.nodes[b].prev = b, leg, a
+    return leg
+
+
+@helper
+def account(
+    instance: Instance, state: State, k: int, span: tuple[int, int], sign: float, travel: float
+) -> float:
+    """Book a span of the removed stops into (+1) or out of (-1) route `k`; return the energy."""
     now, route = state.now[0], state.routes[k]
     if not route.touched:
         route.touched, route.old_length, route.old_overload = True, route.length, route.overload
@@ -132,21 +140,24 @@ def touch(state: State, k: int) -> None:
             state.load[1, k, kind] = state.load[0, k, kind]
         state.touched[now.touched] = k
         now.touched += 1
+    before = strain(now, route.knee, route.length) + route.price * route.overload
+    route.length += travel * instance.pace[k]
+    for i in range(span[0], span[1]):
+        stop = state.removed[i].stop
+        route.length += sign * instance.service[stop]
+        for kind in range(state.load.shape[2]):
+            state.load[0, k, kind] += sign * instance.demand[stop, kind]
+    weigh(instance, state, k)
+    return float(strain(now, route.knee, route.length) + route.price * route.overload - before)
 
 
 @helper
-def account(instance: Instance, state: State, k: int, stop: int, sign: float, travel: float) -> float:
-    """Book `stop` into (+1) or out of (-1) route `k` with a change in travel; return the energy."""
-    touch(state, k)
-    now, route = state.now[0], state.routes[k]
-    before = strain(now, route.knee, route.length) + route.price * route.overload
-    route.length += travel * instance.pace[k] + sign * instance.service[stop]
+def weigh(instance: Instance, state: State, k: int) -> None:
+    """Set the overload of route `k` from its loads."""
     overload = 0.0
     for kind in range(state.load.shape[2]):
-        state.load[0, k, kind] += sign * instance.demand[stop, kind]
         overload += positive(state.load[0, k, kind] - instance.capacity[k, kind])
-    route.overload = overload
-    return float(strain(now, route.knee, route.length) + route.price * overload - before)
+    state.routes[k].overload = overload
 
 
 @helper
@@ -167,7 +178,7 @@ def undo(state: State) -> None:
         route.touched, route.length, route.overload = False, route.old_length, route.old_overload
         for kind in range(state.load.shape[2]):
             state.load[0, k, kind] = state.load[1, k, kind]
-    now.links = now.removed = now.touched = 0
+    now.links = now.removed = now.touched = now.extra = 0
 
 
 @helper
@@ -184,26 +195,28 @@ def keep(instance: Instance, state: State) -> None:
     """Let this step stand, and remember the plan if it is the best so far."""
     now = state.now[0]
     for i in range(now.links):
-        mark_stale(state, state.journal[i].node)
+        mark_stale(state, int64(state.journal[i].node))
     for i in range(now.touched):
         state.routes[state.touched[i]].touched = False
-    now.links = now.removed = now.touched = 0
+    now.links = now.removed = now.touched = now.extra = 0
     if now.unserved > now.best_unserved:
         return
-    # The route that last kept a plan from being the best most likely still does: look there first.
     limit = instance.ceiling if now.unserved < now.best_unserved else now.best_longest * (1 + 1e-13)
+    # The route that last kept a plan from being the best most likely still does: look there first.
     k, longest, total = now.blocking, 0.0, 0.0
     for _ in range(len(state.routes)):
         route = state.routes[k]
         if route.overload > 0.0 or route.length > limit:
             now.blocking = k
             return
-        longest += positive(route.length - longest)
-        total += route.length
+        longest, total = max(longest, route.length), total + route.length
         k = k + 1 if k + 1 < len(state.routes) else 0
-    if longest < limit * (1 - 1e-12) or total < now.best_total * (1 - 1e-12):
+    if (
+        now.unserved < now.best_unserved
+        or longest < limit * (1 - 1e-12)
+        or total < now.best_total * (1 - 1e-12)
+    ):
         now.best_unserved, now.best_longest, now.best_total = now.unserved, longest, total
-        now.best_step = now.step
         for i in range(now.stale):
             node = state.stale[i]
             state.best_next[node], state.nodes[node].stale = state.nodes[node].next, False
