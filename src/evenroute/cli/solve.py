@@ -20,6 +20,11 @@ _LEAST_SECONDS = 1e-3
 @problem_options
 @search_options
 @click.option("--out", type=PATH, metavar="DIR", help="Write plan.json and map.html here.")
+@click.option(
+    "--allow-unserved",
+    is_flag=True,
+    help="If not all stops fit, spend the full effort on the rest.",
+)
 @json_option
 def solve(
     file: Path,
@@ -28,6 +33,7 @@ def solve(
     seed: int,
     threads: int | None,
     out: Path | None,
+    allow_unserved: bool,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -55,7 +61,13 @@ def solve(
     refusal = None
     with progress_bar("longest route", reading.problem.unit) as progress:
         try:
-            plan = search(reading.problem, time_limit=left, progress=progress, **effort)
+            plan = search(
+                reading.problem,
+                time_limit=left,
+                progress=progress,
+                allow_unserved=allow_unserved,
+                **effort,
+            )
         except Infeasible as infeasible:
             plan, refusal = infeasible.plan, infeasible
 

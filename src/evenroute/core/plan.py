@@ -19,11 +19,11 @@ StoppedBy = Literal["time limit", "iterations", "finished", "interrupted"]
 
 
 class Progress(NamedTuple):
-    """What a running search tells its `progress` callback, a few times a second."""
+    """What a running search tells its `progress` callback, many times a second."""
 
     #: Share of the effort spent, from 0 to 1.
     done: float
-    #: The longest route of the best plan so far; inf before there is one.
+    #: The longest route of the best plan so far; inf until one serves every stop.
     best: float
     lower_bound: float
 

@@ -1,5 +1,6 @@
 """How far it is from one row to another."""
 
+from collections.abc import Sized
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
@@ -160,7 +161,7 @@ def _refuse_swapped_row(points: Floats) -> None:
 
 
 def _matrix(values: ArrayLike) -> Floats:
-    if hasattr(values, "__len__") and len(values) > MAX_MATRIX_ROWS:
+    if isinstance(values, Sized) and len(values) > MAX_MATRIX_ROWS:
         raise InputError(
             f"A matrix of {len(values):,} rows is past the limit of {MAX_MATRIX_ROWS:,}. "
             "Give coordinates instead."

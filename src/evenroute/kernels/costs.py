@@ -89,7 +89,7 @@ def cost(costs: Costs, a: int, b: int) -> float:
     squared = dx * dx + dy * dy + dz * dz
     if costs.rule == SPHERE and squared < 1e-4:  # Under 64 km, the arcsine's series is exact.
         series = EARTH_RADIUS_KM * (1.0 + squared * (1.0 / 24.0 + squared * (3.0 / 640.0)))
-        return math.sqrt(squared) * series
+        return float(math.sqrt(squared) * series)
     return cost_of_line(costs.rule, squared)
 
 

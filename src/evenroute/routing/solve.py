@@ -18,6 +18,7 @@ from evenroute.kernels.clock import Deadline
 from evenroute.routing import exact, orders
 from evenroute.routing.bounds.feasibility import why_impossible
 from evenroute.routing.bounds.plan import plan_bound, quick_bound
+from evenroute.routing.doors import door_by_door
 from evenroute.routing.search.crew import Crew
 from evenroute.routing.search.effort import Effort
 from evenroute.routing.search.instance import instance_of
@@ -27,6 +28,7 @@ MAX_THREADS = 256
 #: The shares of the effort that go to the lower bound, and to proving each route's order.
 _FOR_BOUND, _FOR_ORDERS = 0.1, 0.03
 _NO_PLAN = "the limits and roads leave no way to fit them all in"
+_NONE_FOUND = "the search found no way to fit them all in; more time or vehicles may help"
 
 
 def solve(
@@ -85,7 +87,7 @@ def solve(
             plan, proved = _searched(problem, effort, seed, threads, progress, all_fit=not reason)
             plan = replace(plan, stopped_by=_why_stopped(effort, ending))
     if plan.unserved:
-        plan = replace(plan, unserved_reason=reason or _NO_PLAN)
+        plan = replace(plan, unserved_reason=reason or (_NO_PLAN if proved else _NONE_FOUND))
         if not allow_unserved:
             raise Infeasible(plan, plan.unserved_reason, proved)
     return plan
@@ -111,7 +113,7 @@ def _searched(
 
     def report(done: float, longest: float) -> None:
         if progress is not None:
-            progress(Progress(done, longest, min(crew.floor, longest)))
+            progress(Progress(done, longest, 0.0 if crew.floor == math.inf else crew.floor))
 
     def bound(of: Problem, upper: float) -> float:
         seconds, deadline = effort.allot(_FOR_BOUND)
@@ -142,13 +144,13 @@ def _why_stopped(effort: Effort, out_of_steps: StoppedBy) -> StoppedBy:
 
 def _checked(problem: Problem, ordered: Sequence[tuple[Sequence[int], bool]]) -> Plan:
     """The plan of these routes (rows, and whether their order is proved), measured afresh."""
-    routes = [route for route, _ in ordered]
+    routes = [door_by_door(problem, k, route) for k, (route, _) in enumerate(ordered)]
     unserved = sorted(set(problem.stops.tolist()).difference(*routes))
     if found := faults(problem, routes, unserved):
         raise RuntimeError(f"A fault in evenroute made a plan that breaks a rule: {found[0]}.")
     measured = (
-        replace(measure(problem, k, route), order_proved=best)
-        for k, (route, best) in enumerate(ordered)
+        replace(measure(problem, k, routes[k]), order_proved=best)
+        for k, (_, best) in enumerate(ordered)
     )
     return Plan(problem, tuple(measured), unserved=tuple(unserved))
 

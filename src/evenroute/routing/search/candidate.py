@@ -16,6 +16,9 @@ from evenroute.routing.search.state import empty_state
 _WARM, _COLD = 0.6, 0.03
 #: By how many stops' worth of length a route may run over before its slope has grown by 1.
 _LOOSE, _TIGHT = 6.0, 1.0
+#: Short routes balance only under a stiffer rule: a stop's worth is at most this share of the
+#: longest route, times the stops for each vehicle.
+_MOST_GRAIN = 2.5e-4
 #: The slope of a route with room to spare. Any steeper, and routes that have emptied stay empty.
 _BASE = 0.035
 #: How far weights move towards the slopes in the time of one step for each stop.
@@ -58,6 +61,7 @@ class Candidate:
         self._state = empty_state(instance, new_rng(*seed))
         self._now = now = self._state.now[0]
         self._holding = False
+        self._unit = self._grain = self._evenness = 1.0
         gain = min(0.5, _GAIN * STEPS_PER_BALANCE / instance.stops)
         now["base"], now["strict"], now["gain"] = _BASE, strict, gain if parent is None else 0.0
         stops = np.arange(instance.stops)
@@ -79,6 +83,12 @@ class Candidate:
         )
         now["gain"] = gain
         self._set_scale(self._state.nodes["leg"])
+        if not instance.coarse:
+            most = _MOST_GRAIN * instance.stops / len(mine) * mine["length"].max()
+            if 0 < most < self._grain:
+                # A stiff rule pays little for a shorter route, so opening one must cost less too.
+                now["base"] *= most / self._grain
+                self._grain = most
 
     def _set_scale(self, legs: Floats) -> None:
         pace, service = self.instance.pace, float(self.instance.service.mean())

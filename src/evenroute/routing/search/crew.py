@@ -79,7 +79,7 @@ class Crew:
             steps += piece
             best = min(self.best, candidate.best) if whole else self.best
             if thread == 0:
-                self._report(done, best.longest if best.unserved < self.instance.stops else np.inf)
+                self._report(done, np.inf if best.unserved else best.longest)
             if not proved and self._on_floor(best):
                 break
         return candidate, steps

@@ -37,6 +37,8 @@ class Instance(NamedTuple):
     pace: Floats
     #: (nodes,): the ends of open routes, which cost nothing to reach.
     free: Bools
+    #: Whether its stops stand for groups of the problem's.
+    coarse: bool = False
 
 
 def instance_of(problem: Problem) -> tuple[Instance, Ints]:

@@ -72,10 +72,11 @@ def _merged(instance: Instance, host: Ints) -> Level:
     coarse = instance._replace(
         stops=len(stops),
         costs=instance.costs.take(kept),
-        service=np.bincount(host, instance.service + detour)[kept],
+        service=np.bincount(host, instance.service + detour)[kept].astype(np.float64),
         demand=demand[kept],
         allowed=instance.allowed[stops] if len(instance.allowed) else instance.allowed,
         free=instance.free[kept],
+        coarse=True,
     )
     return Level(with_neighbours(coarse), kept)
 

@@ -33,8 +33,8 @@ def search(crew: Crew, until: float, raise_floor: Callable[[], None], *, all_fit
     """Leave the best plan found by the share `until` of the effort in `crew`.
 
     A long search makes short passes first, so that it has a good plan whenever it is stopped.
-    `raise_floor` is called once, when a first plan is there to guide it. `all_fit` is false if
-    it is known that some stop must be left out.
+    `raise_floor` is called once, as soon as the last pass has a plan to guide it. `all_fit` is
+    false if it is known that some stop must be left out.
     """
     instance, effort = crew.instance, crew.effort
     coarser = takewhile(lambda _: not effort.deadline.passed, coarser_levels(instance))
@@ -43,7 +43,7 @@ def search(crew: Crew, until: float, raise_floor: Callable[[], None], *, all_fit
     while ends[0] * effort.size / _SCOUT_RATIO >= fewest:
         ends.insert(0, ends[0] / _SCOUT_RATIO)
     for i, end in enumerate(ends):
-        if i == 1:
+        if i and end == until:
             raise_floor()
         if i and (crew.proved or effort.deadline.interrupted):
             break
