@@ -12,6 +12,8 @@ from evenroute.core.errors import InputError
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+#: An array of a structured dtype.
+Records = NDArray[Any]
 
 #: Above this a float no longer holds every whole number.
 MAX_MAGNITUDE = 1e15

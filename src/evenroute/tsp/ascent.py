@@ -15,10 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenroute.core.arrays import Bools, Floats, Ints
+from evenroute.core.arrays import Bools, Floats, Ints, Records
 from evenroute.kernels.clock import Deadline
 from evenroute.kernels.jit import helper, kernel
-from evenroute.tsp.circuit import Records
 from evenroute.tsp.graph import Graph
 from evenroute.tsp.one_tree import minimum_one_tree, new_tree
 

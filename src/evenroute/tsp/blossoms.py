@@ -10,9 +10,9 @@ If any handle violates it, one in the cut tree for the capacities min(x, 1 - x) 
 import numpy as np
 from numpy.typing import NDArray
 
-from evenroute.core.arrays import Bools
+from evenroute.core.arrays import Bools, Records
 from evenroute.kernels.jit import helper, kernel
-from evenroute.tsp.circuit import NONE, Records
+from evenroute.tsp.circuit import NONE
 from evenroute.tsp.combs import Labels
 from evenroute.tsp.graph import FREE, REMOVED, Graph
 from evenroute.tsp.min_cut import NOISE, cut_tree

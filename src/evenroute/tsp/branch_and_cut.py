@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenroute.core.arrays import Bools, Ints
+from evenroute.core.arrays import Bools, Ints, Records
 from evenroute.tsp.bounds import Bounds
 from evenroute.tsp.branching import Branch, choose, on_edge
-from evenroute.tsp.circuit import Records
 from evenroute.tsp.cut_model import CutModel, Priced
 from evenroute.tsp.filtering import propagate
 from evenroute.tsp.graph import FORCED, FREE, REMOVED, Graph

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evenroute.core.arrays import Ints
+from evenroute.core.arrays import Ints, Records
 from evenroute.kernels.clock import Deadline
 from evenroute.kernels.costs import MATRIX
 from evenroute.kernels.jit import helper, kernel
 from evenroute.kernels.neighbours import nearest
-from evenroute.tsp.circuit import NONE, Circuit, Records, leg
+from evenroute.tsp.circuit import NONE, Circuit, leg
 
 #: An (n, k) table of these lists each node's candidates, cheapest first, padded with cost inf.
 CANDIDATE = np.dtype([("node", np.int64), ("cost", np.float64)])

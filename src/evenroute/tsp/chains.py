@@ -7,10 +7,10 @@ include moving a stretch without turning it round, which is all that asymmetric 
 
 import numpy as np
 
-from evenroute.core.arrays import Ints
+from evenroute.core.arrays import Ints, Records
 from evenroute.kernels.jit import helper, int64, kernel, routine
 from evenroute.kernels.rng import Rng, below
-from evenroute.tsp.circuit import NONE, Circuit, Records, leg
+from evenroute.tsp.circuit import NONE, Circuit, leg
 from evenroute.tsp.ring import JOURNAL_SIZE, Ring, ahead, beside, flip, take_back
 
 #: Per node: the stack of nodes to try, whether it is on that stack, and the last chain to use it.

@@ -9,16 +9,13 @@ Some nodes have a mate, to which they are tied by a fixed edge of cost 0. That c
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from evenroute.core.arrays import Floats, Ints
+from evenroute.core.arrays import Floats, Ints, Records
 from evenroute.kernels.costs import MATRIX, Costs, cost
 from evenroute.kernels.jit import helper, kernel
-
-Records = NDArray[Any]
 
 NONE = -1
 _NODE = np.dtype([("row", np.int32), ("mate", np.int32)])

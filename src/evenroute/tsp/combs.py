@@ -11,9 +11,8 @@ Heuristics may propose any labels: `certify` alone decides what is valid, and wi
 import numpy as np
 from numpy.typing import NDArray
 
-from evenroute.core.arrays import Floats, Ints
+from evenroute.core.arrays import Floats, Ints, Records
 from evenroute.kernels.jit import helper, kernel
-from evenroute.tsp.circuit import Records
 
 #: (cuts, nodes).
 Labels = NDArray[np.int16]

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenroute.core.arrays import Ints
+from evenroute.core.arrays import Ints, Records
 from evenroute.kernels.jit import helper, int64, kernel, routine
 from evenroute.tsp.ab_cycles import Cycles
-from evenroute.tsp.circuit import NONE, Circuit, Records, leg
+from evenroute.tsp.circuit import NONE, Circuit, leg
 from evenroute.tsp.links import Links, list_nodes
 
 #: The stretches into which a cycle cuts A. Those of one subtour share a `leader`, which holds the

@@ -14,10 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenroute.core.arrays import Bools, Floats, Ints
+from evenroute.core.arrays import Bools, Floats, Ints, Records
 from evenroute.kernels.jit import kernel
 from evenroute.tsp.bounds import Bounds
-from evenroute.tsp.circuit import Records
 from evenroute.tsp.combs import Labels, coefficient, coefficients
 from evenroute.tsp.dense_lp import DenseLp
 from evenroute.tsp.graph import FORCED, FREE, REMOVED, Graph

@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from evenroute.core.arrays import Bools, Floats, Ints
+from evenroute.core.arrays import Bools, Floats, Ints, Records
 from evenroute.kernels.clock import Deadline
-from evenroute.tsp.circuit import Records
 from evenroute.tsp.lp import PROBE_PIVOTS
 from evenroute.tsp.pivots import (
     INFEASIBLE,

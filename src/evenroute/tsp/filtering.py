@@ -6,9 +6,8 @@ An edge outside the minimum 1-tree is removed if taking it in would lift the bou
 
 import numpy as np
 
-from evenroute.core.arrays import Floats, Ints
+from evenroute.core.arrays import Floats, Ints, Records
 from evenroute.kernels.jit import helper, int64, kernel
-from evenroute.tsp.circuit import Records
 from evenroute.tsp.graph import FORCED, FREE, REMOVED
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenroute.core.arrays import Floats, Ints
+from evenroute.core.arrays import Floats, Ints, Records
 from evenroute.kernels.jit import kernel
-from evenroute.tsp.circuit import Circuit, Records
+from evenroute.tsp.circuit import Circuit
 
 FREE, FORCED, REMOVED = range(3)
 #: `depth` is where in the search tree the edge stopped being free; `uses` counts the 1-trees

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenroute.core.arrays import Floats, Ints
+from evenroute.core.arrays import Floats, Ints, Records
 from evenroute.kernels.jit import helper, int64, kernel
 from evenroute.tsp.ascent import Ascent, begin, climb
 from evenroute.tsp.bounds import Bounds
-from evenroute.tsp.circuit import Records
 from evenroute.tsp.filtering import filter_edges, propagate
 from evenroute.tsp.graph import FORCED, FREE, REMOVED, Graph, link
 from evenroute.tsp.links import tour_of

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from evenroute.core.arrays import Ints
+from evenroute.core.arrays import Ints, Records
 from evenroute.tsp.bounds import Bounds
 from evenroute.tsp.candidates import as_candidates, first_at_each_node, listed
-from evenroute.tsp.circuit import Records
 from evenroute.tsp.greedy import greedy_tour
 from evenroute.tsp.population import evolve, seconds_per_tour
 from evenroute.tsp.search import TourSearch

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenroute.core.arrays import Floats, Ints
+from evenroute.core.arrays import Floats, Ints, Records
 from evenroute.kernels.clock import Deadline
 from evenroute.kernels.jit import helper, kernel
 from evenroute.tsp.candidates import no_candidates, offer, slices
-from evenroute.tsp.circuit import Circuit, Records, leg
+from evenroute.tsp.circuit import Circuit, leg
 
 #: The nodes in the order of the tree. Only marginal costs up to `notable` need a closer look.
 _SPOT = np.dtype(

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from evenroute.core.arrays import Bools, Floats, Ints
+from evenroute.core.arrays import Bools, Floats, Ints, Records
 from evenroute.kernels.jit import helper, kernel
 from evenroute.kernels.rng import Rng, below, uniform
-from evenroute.tsp.circuit import NONE, Records
+from evenroute.tsp.circuit import NONE
 from evenroute.tsp.graph import FREE, Graph
 
 #: Capacities and violations below this are noise of the LP.

@@ -9,9 +9,9 @@ and the minimum is found under the weights cost(a, b) + p[a] + p[b] (Held and Ka
 
 import numpy as np
 
-from evenroute.core.arrays import Floats
+from evenroute.core.arrays import Floats, Records
 from evenroute.kernels.jit import helper, int64, kernel
-from evenroute.tsp.circuit import NONE, Records
+from evenroute.tsp.circuit import NONE
 from evenroute.tsp.graph import Graph
 
 #: A 1-tree has one of these per node. Node 1 is the root of the spanning tree. Every later node

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evenroute.core.arrays import Floats, Ints
+from evenroute.core.arrays import Floats, Ints, Records
 from evenroute.kernels.jit import helper, kernel
-from evenroute.tsp.circuit import NONE, Records
+from evenroute.tsp.circuit import NONE
 
 #: `side` is 1 at the lower bound, -1 at the upper bound, and 0 in the basis.
 VARIABLE = np.dtype([(name, np.float64) for name in ("lower", "upper", "reduced", "side")])

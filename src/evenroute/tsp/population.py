@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from evenroute.core.arrays import Ints
+from evenroute.core.arrays import Ints, Records
 from evenroute.kernels.rng import new_rng
 from evenroute.tsp.ab_cycles import Cycles, find_cycles
 from evenroute.tsp.bounds import Bounds
 from evenroute.tsp.candidates import edges_of
-from evenroute.tsp.circuit import Records, successors
+from evenroute.tsp.circuit import successors
 from evenroute.tsp.crossover import Nursery, breed
 from evenroute.tsp.greedy import greedy_tour
 from evenroute.tsp.links import cycle_of, links_of

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from evenroute.core.arrays import Floats
+from evenroute.core.arrays import Floats, Records
 from evenroute.tsp.ascent import Ascent
 from evenroute.tsp.bounds import Bounds
 from evenroute.tsp.candidates import listed
-from evenroute.tsp.circuit import NONE, Records, successors
+from evenroute.tsp.circuit import NONE, successors
 from evenroute.tsp.graph import Graph
 from evenroute.tsp.links import tour_of
 from evenroute.tsp.marginal import marginal_costs

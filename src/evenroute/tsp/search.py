@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from evenroute.core.arrays import Ints
+from evenroute.core.arrays import Ints, Records
 from evenroute.kernels.clock import Deadline
 from evenroute.kernels.rng import new_rng
 from evenroute.tsp.chains import MARKS, STATE, iterate
-from evenroute.tsp.circuit import Circuit, Records
+from evenroute.tsp.circuit import Circuit
 from evenroute.tsp.ring import Ring
 
 _CHAINS_PER_SLICE = 1000

@@ -4,12 +4,12 @@ from typing import Literal
 
 import numpy as np
 
-from evenroute.core.arrays import Bools, Floats, Ints
+from evenroute.core.arrays import Bools, Floats, Ints, Records
 from evenroute.tsp.assignment import ASSIGN_UP_TO, assignment
 from evenroute.tsp.bounds import Bounds
 from evenroute.tsp.branch_and_cut import BranchAndCut
 from evenroute.tsp.candidates import edges_of, listed, nearest_candidates
-from evenroute.tsp.circuit import NONE, Records, successors
+from evenroute.tsp.circuit import NONE, successors
 from evenroute.tsp.graph import Graph
 from evenroute.tsp.greedy import greedy_tour
 from evenroute.tsp.held_karp import HeldKarp

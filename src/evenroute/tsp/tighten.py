@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from evenroute.core.arrays import Ints
+from evenroute.core.arrays import Ints, Records
 from evenroute.kernels.jit import helper, int64, kernel
 from evenroute.kernels.rng import Rng, below
-from evenroute.tsp.circuit import Records
 from evenroute.tsp.combs import Labels, coefficient
 from evenroute.tsp.graph import Graph
 from evenroute.tsp.min_cut import NOISE

@@ -5,14 +5,13 @@ import math
 import numpy as np
 from scipy.sparse import csr_array
 
-from evenroute.core.arrays import Floats, Ints
+from evenroute.core.arrays import Floats, Ints, Records
 from evenroute.routing.bounds.budget import Budget
 from evenroute.routing.bounds.counting import Certificate
 from evenroute.routing.bounds.pricing import TERMINALS, Multipliers, Pricer, Prices
 from evenroute.routing.bounds.relaxation import Relaxation
 from evenroute.routing.bounds.saddle import LEG, Weights, improve
 from evenroute.routing.bounds.sets import loose_sets, with_sets
-from evenroute.tsp.circuit import Records
 
 #: A leg is dropped when it has been used less than this for so many rounds.
 _USED, _MOST_IDLE = 1e-3, 10

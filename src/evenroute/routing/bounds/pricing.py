@@ -18,14 +18,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from evenroute.core.arrays import Floats, Ints
+from evenroute.core.arrays import Floats, Ints, Records
 from evenroute.kernels.costs import MATRIX, Costs, cost, cost_of_line
 from evenroute.kernels.jit import helper, kernel
 from evenroute.routing.bounds.budget import SLICE, Budget
 from evenroute.routing.bounds.counting import MARGIN, Certificate, safe_sums
 from evenroute.routing.bounds.relaxation import Relaxation
 from evenroute.tsp.candidates import no_candidates, offer
-from evenroute.tsp.circuit import Records
 
 TERMINALS = 2
 _CANDIDATES = 4

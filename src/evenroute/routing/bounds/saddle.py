@@ -16,11 +16,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenroute.core.arrays import Floats, Ints
+from evenroute.core.arrays import Floats, Ints, Records
 from evenroute.kernels.jit import helper, kernel
 from evenroute.routing.bounds.budget import SLICE, Budget
 from evenroute.routing.bounds.pricing import TERMINALS, Multipliers
-from evenroute.tsp.circuit import Records
 
 #: The flow runs from `a` to `b`, and a < b. `x0` and `f0` are the anchor; `idle` counts the
 #: rounds since the leg was last used.

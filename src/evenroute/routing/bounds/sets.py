@@ -4,9 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from evenroute.core.arrays import Ints
+from evenroute.core.arrays import Ints, Records
 from evenroute.routing.bounds.pricing import TERMINALS, Multipliers
-from evenroute.tsp.circuit import Records
 
 #: The sets tried are the pieces into which the stops fall if legs used less than this are ignored.
 #: Exact minimum cuts would cost far more, and chase the noise of an inexact solution.

@@ -12,12 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evenroute.core.arrays import Floats
+from evenroute.core.arrays import Floats, Records
 from evenroute.kernels.jit import helper, int64, routine
 from evenroute.kernels.rng import Rng
 from evenroute.routing.search.instance import Instance, hop
-
-Records = NDArray[Any]
 
 #: The `route` of a stop that waits to be put back, and of one that is left out.
 WAITING, UNSERVED = -1, -2
